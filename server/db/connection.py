@@ -1,0 +1,82 @@
+"""Connections to PostgreSQL, and how to tell an outage from a fault of ours."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import asyncpg
+import orjson
+
+from server.errors import OperatorError
+
+if TYPE_CHECKING:
+    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
+else:
+    Connection = asyncpg.Connection
+
+CONNECT_SECONDS = 5
+STATEMENT_SECONDS = 20
+
+
+class DatabaseUnavailable(OperatorError):
+    pass
+
+
+OUTAGES = (
+    DatabaseUnavailable,
+    OSError,  # a reset socket, or TimeoutError from the statement deadline
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.InterfaceError,
+)
+
+
+async def connect(url: str) -> Connection:
+    try:
+        db = await asyncpg.connect(
+            url,
+            timeout=CONNECT_SECONDS,
+            command_timeout=STATEMENT_SECONDS,
+            server_settings={"application_name": "storehand"},
+        )
+    except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+        cause = str(error).partition("\n")[0] or f"no answer in {CONNECT_SECONDS} s"
+        raise DatabaseUnavailable(f"Cannot reach the database: {cause}") from None
+    await db.set_type_codec("jsonb", schema="pg_catalog", format="binary", encoder=_encode, decoder=_decode)
+    return db
+
+
+@asynccontextmanager
+async def connected(url: str) -> AsyncIterator[Connection]:
+    db = await connect(url)
+    try:
+        yield db
+    finally:
+        await db.close()
+
+
+class Database:
+    """A process's one connection, opened again after the server has gone away."""
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+        self._db: Connection | None = None
+
+    async def connection(self) -> Connection:
+        if self._db is None or self._db.is_closed():
+            self._db = await connect(self._url)
+        return self._db
+
+    def close(self) -> None:
+        if self._db is not None:
+            self._db.terminate()
+
+
+# Binary jsonb is a version byte and then the JSON text.
+def _encode(value: Any) -> bytes:
+    return b"\x01" + orjson.dumps(value)
+
+
+def _decode(data: bytes) -> Any:
+    return orjson.loads(data[1:])

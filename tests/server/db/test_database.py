@@ -1,0 +1,55 @@
+import asyncio
+
+import pytest
+
+from server.db.cluster import private_cluster
+from server.db.connection import Database, DatabaseUnavailable, connect, connected
+from server.db.migrate import migrate, migrations
+
+
+@pytest.mark.parametrize("folder", ["state", "a long, odd name " * 6])
+async def test_the_last_user_stops_the_private_cluster_and_its_data_stays(tmp_path, folder):
+    state = tmp_path / folder
+    with private_cluster(state) as url:
+        with private_cluster(state) as same:
+            async with connected(same) as db:
+                await db.execute("CREATE TABLE kept AS SELECT 'Käse' AS word")
+        async with connected(url) as db:
+            assert await db.fetchval("SHOW listen_addresses") == ""
+    assert not (state / "postgres/data/postmaster.pid").exists()
+    with private_cluster(state) as url:
+        async with connected(url) as db:
+            assert await db.fetchval("SELECT word FROM kept") == "Käse"
+
+
+async def test_machines_that_migrate_at_once_apply_each_step_once(postgres):
+    async def migrate_alone(url):
+        async with connected(url) as db:
+            return await migrate(db)
+
+    with postgres.database(template="template0") as url:
+        applied = await asyncio.gather(*(migrate_alone(url) for _ in range(3)))
+    assert sorted(applied) == [[], [], [migration.name for migration in migrations()]]
+
+
+def test_migrations_are_numbered_without_gaps():
+    for series in {migration.series for migration in migrations()}:
+        numbers = [migration.number for migration in migrations() if migration.series == series]
+        assert numbers == list(range(1, len(numbers) + 1))
+
+
+async def test_a_lost_connection_is_opened_again(database_url, db):
+    database = Database(database_url)
+    first = await database.connection()
+    lost = asyncio.Event()
+    first.add_termination_listener(lambda _: lost.set())
+    await db.execute("SELECT pg_terminate_backend($1)", first.get_server_pid())
+    await lost.wait()
+    assert await (await database.connection()).fetchval("SELECT $1::jsonb", {"a": [1]}) == {"a": [1]}
+    database.close()
+
+
+async def test_an_unreachable_database_is_one_line_without_the_password(tmp_path):
+    with pytest.raises(DatabaseUnavailable, match=r"^Cannot reach the database: [^\n]+$") as caught:
+        await connect(f"postgresql://someone:hunter2@/none?host={tmp_path}")
+    assert "hunter2" not in str(caught.value)
