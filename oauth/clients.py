@@ -1,0 +1,156 @@
+"""Clients of all three kinds, and what an admin can do with them. `actor` is that admin, for the audit log."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Self
+from urllib.parse import urlsplit
+
+import asyncpg
+
+from oauth.config import Config
+from oauth.connections import revoke_client_connections
+from oauth.credentials import Prefix, digest, new_secret
+from oauth.database import Connection
+from oauth.errors import InvalidValue, NotFound
+from oauth.events import Event
+from oauth.urls import LONGEST_URL, is_allowed_redirect
+from oauth.values import checked_name
+
+
+class ClientKind(StrEnum):
+    CREATED = "created"  # by an admin; the only kind with a secret
+    DOCUMENT = "document"  # known by its metadata document
+    REGISTERED = "registered"  # by itself
+
+
+@dataclass(frozen=True, kw_only=True)
+class Client:
+    id: str
+    kind: ClientKind
+    name: str
+    redirect_uris: Sequence[str]
+    areas: Sequence[str] | None  # None: all
+    disabled: bool
+    created_at: datetime
+    last_connected_at: datetime | None
+    secret_hash: bytes | None = field(repr=False)
+
+    @classmethod
+    def from_row(cls, row: asyncpg.Record) -> Self:
+        columns = {name: row[name] for name in cls.__dataclass_fields__}
+        return cls(**columns | {"kind": ClientKind(row["kind"])})
+
+    @property
+    def host(self) -> str | None:
+        """Who publishes its metadata document: unlike the name, this is verified."""
+        return urlsplit(self.id).hostname if self.kind is ClientKind.DOCUMENT else None
+
+    def event(self, name: str, subject: str | None, address: str | None, **detail: object) -> Event:
+        return Event(name, subject, self.name, address=address, detail={"client_id": self.id, **detail})
+
+
+async def get_client(db: Connection, client_id: str) -> Client | None:
+    """Inside a transaction, the client cannot be deleted until that ends."""
+    if len(client_id) > LONGEST_URL or not client_id.isprintable():
+        return None
+    row = await db.fetchrow("SELECT * FROM oauth_clients WHERE id = $1 FOR KEY SHARE", client_id)
+    return Client.from_row(row) if row else None
+
+
+async def list_clients(db: Connection) -> list[Client]:
+    return [Client.from_row(row) for row in await db.fetch("SELECT * FROM oauth_clients ORDER BY created_at")]
+
+
+async def insert_client(
+    db: Connection,
+    kind: ClientKind,
+    name: str,
+    redirect_uris: Sequence[str],
+    *,
+    secret_hash: bytes | None = None,
+    areas: Sequence[str] | None = None,
+) -> Client:
+    [row] = await db.fetch(
+        """INSERT INTO oauth_clients (id, kind, name, redirect_uris, secret_hash, areas)
+           VALUES ($1, $2, $3, $4, $5, $6) RETURNING *""",
+        *(secrets.token_hex(16), kind, name, list(dict.fromkeys(redirect_uris)), secret_hash, areas),
+    )
+    return Client.from_row(row)
+
+
+async def create_client(
+    db: Connection,
+    config: Config,
+    *,
+    name: str,
+    redirect_uris: Sequence[str] = (),
+    areas: Sequence[str] | None = None,
+    actor: str | None = None,
+    address: str | None = None,
+) -> tuple[Client, str]:
+    """The client and its secret, which cannot be shown again. By default it gets the allow-list's URIs."""
+    name = checked_name(name)
+    uris = redirect_uris or [uri for uri in config.redirect_uris if is_allowed_redirect(config, uri)]
+    if refused := [uri for uri in uris if not is_allowed_redirect(config, uri)]:
+        raise InvalidValue(f"The redirect URI {refused[0]!r} is not on this server's allow-list.")
+    if not uris:
+        raise InvalidValue("A client needs at least one redirect URI.")
+    secret = new_secret(Prefix.CLIENT_SECRET)
+    async with db.transaction():
+        client = await insert_client(
+            db, ClientKind.CREATED, name, uris, secret_hash=digest(secret), areas=areas
+        )
+        await config.audit(db, client.event("client_created", actor, address, redirect_uris=list(uris)))
+    return client, secret
+
+
+async def set_client_disabled(
+    db: Connection,
+    config: Config,
+    client_id: str,
+    *,
+    disabled: bool,
+    actor: str | None = None,
+    address: str | None = None,
+) -> None:
+    """A disabled client is refused everywhere. Its connections are kept, and work again once it is enabled."""
+    async with db.transaction():
+        client = await _lock_client(db, client_id)
+        await db.execute("UPDATE oauth_clients SET disabled = $2 WHERE id = $1", client.id, disabled)
+        name = "client_disabled" if disabled else "client_enabled"
+        await config.audit(db, client.event(name, actor, address))
+
+
+async def rotate_client_secret(
+    db: Connection, config: Config, client_id: str, *, actor: str | None = None, address: str | None = None
+) -> str:
+    """The new secret. The old one stops working at once; connections are kept."""
+    secret = new_secret(Prefix.CLIENT_SECRET)
+    async with db.transaction():
+        client = await _lock_client(db, client_id)
+        if client.kind is not ClientKind.CREATED:
+            raise InvalidValue("Only a client that an admin created has a secret.")
+        await db.execute("UPDATE oauth_clients SET secret_hash = $2 WHERE id = $1", client.id, digest(secret))
+        await config.audit(db, client.event("client_secret_rotated", actor, address))
+    return secret
+
+
+async def delete_client(
+    db: Connection, config: Config, client_id: str, *, actor: str | None = None, address: str | None = None
+) -> None:
+    """Its connections and pending requests go with it."""
+    async with db.transaction():
+        client = await _lock_client(db, client_id)
+        await revoke_client_connections(db, config, client.id, actor=actor, address=address)
+        await db.execute("DELETE FROM oauth_clients WHERE id = $1", client.id)
+        await config.audit(db, client.event("client_deleted", actor, address))
+
+
+async def _lock_client(db: Connection, client_id: str) -> Client:
+    query = "SELECT * FROM oauth_clients WHERE id = $1 FOR UPDATE"
+    if client_id.isprintable() and (row := await db.fetchrow(query, client_id)):
+        return Client.from_row(row)
+    raise NotFound(f"There is no client {client_id!r}.")
