@@ -1,1 +1,19 @@
 """A prefork HTTP/1.1 server: a master, warm workers that serve one connection each, and a keeper."""
+
+from workers.connection import Hangup, serve_many
+from workers.options import Generation, Limits, Options
+from workers.slots import NoSlot, Slots
+from workers.sockets import listen
+from workers.systemd import inherited_sockets
+
+__all__ = [
+    "Generation",
+    "Hangup",
+    "Limits",
+    "NoSlot",
+    "Options",
+    "Slots",
+    "inherited_sockets",
+    "listen",
+    "serve_many",
+]
