@@ -1,0 +1,1 @@
+"""What all REST routes share: routing, authentication, input, search, partial answers and errors."""

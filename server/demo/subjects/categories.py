@@ -1,0 +1,99 @@
+"""The category tree."""
+
+from typing import Any
+
+from server.demo.rest.criteria import Columns, search
+from server.demo.rest.errors import invalid_attribute, no_such_entity
+from server.demo.rest.routes import Call, route
+from server.demo.shop import ADMIN_STORE, Row, Shop, pick, visible
+from server.demo.subjects.scoped import custom_attributes, value_in, values_in
+
+CATEGORIES = "Magento_Catalog::categories"
+TREE_ROOT = 1
+_COLUMNS = """
+    entity_id parent_id name is_active position level path include_in_menu created_at updated_at
+    url_key url_path is_anchor description
+"""
+
+
+def add_category(shop: Shop, parent_id: int, values: Row, category_id: int | None = None) -> Row:
+    category_id = category_id or shop.next_id("category")
+    parent = shop.categories.get(parent_id)
+    path = f"{parent['path']}/{category_id}" if parent else str(category_id)
+    shop.categories[category_id] = {
+        "id": category_id,
+        "parent_id": parent_id,
+        "position": len(_children(shop, parent_id)) + 1 if parent else 0,
+        "level": path.count("/"),
+        "path": path,
+        "created_at": shop.now,
+        "updated_at": shop.now,
+        "_values": {ADMIN_STORE: values},
+    }
+    return shop.categories[category_id]
+
+
+@route("GET", "categories", CATEGORIES)
+def get_tree(call: Call) -> Row:
+    """Through `all` the tree starts above the stores' roots; through a view, at that view's root."""
+    group = call.shop.store_groups[call.shop.views[call.store_id]["store_group_id"]]
+    root = _category(call.shop, call.optional("rootCategoryId", int, group["root_category_id"] or TREE_ROOT))
+    return _branch(call, root, call.optional("depth", int))
+
+
+@route("GET", "categories/list", CATEGORIES)
+def search_categories(call: Call) -> Row:
+    def read(category: Row, name: str) -> Any:
+        return category.get("id" if name == "entity_id" else name, value_in(category, call.store_id, name))
+
+    known = Columns(_COLUMNS.split(), read, invalid_attribute)
+    return search(call, call.shop.categories.values(), known, lambda category: _show(call, category))
+
+
+@route("GET", "categories/:categoryId", CATEGORIES)
+def get_category(call: Call) -> Row:
+    return _show(call, _category(call.shop, call.arg("categoryId", int)))
+
+
+def _category(shop: Shop, category_id: int) -> Row:
+    if category_id not in shop.categories:
+        raise no_such_entity("id", category_id)
+    return shop.categories[category_id]
+
+
+def _children(shop: Shop, parent_id: int) -> list[Row]:
+    children = (category for category in shop.categories.values() if category["parent_id"] == parent_id)
+    return sorted(children, key=lambda child: child["position"])
+
+
+def _subtree_ids(shop: Shop, top: Row) -> set[int]:
+    return {
+        each["id"] for each in shop.categories.values() if f"{each['path']}/".startswith(f"{top['path']}/")
+    }
+
+
+def _branch(call: Call, category: Row, depth: int | None) -> Row:
+    children = [] if depth == 0 else _children(call.shop, category["id"])
+    return {
+        **pick(category, "id", "parent_id", "position", "level"),
+        "name": value_in(category, call.store_id, "name"),
+        "is_active": value_in(category, call.store_id, "is_active"),
+        "product_count": sum(category["id"] in each["_categories"] for each in call.shop.products.values()),
+        "children_data": [_branch(call, child, depth and depth - 1) for child in children],
+    }
+
+
+def _show(call: Call, category: Row) -> Row:
+    values = values_in(category, call.store_id)
+    own = {name: values.pop(name, None) for name in ("name", "is_active", "include_in_menu")}
+    values |= {"path": category["path"], "children_count": str(len(_subtree_ids(call.shop, category)) - 1)}
+    children = _children(call.shop, category["id"])
+    active = (child for child in children if value_in(child, call.store_id, "is_active"))
+    return visible(
+        {
+            **category,
+            **own,
+            "children": ",".join(str(child["id"]) for child in active),
+            "custom_attributes": custom_attributes(values),
+        }
+    )
