@@ -1,12 +1,15 @@
 """A prefork HTTP/1.1 server: a master, warm workers that serve one connection each, and a keeper."""
 
+from workers.children import request_reload
 from workers.connection import Hangup, serve_many
+from workers.master import BootFailure, supervise
 from workers.options import Generation, Limits, Options
 from workers.slots import NoSlot, Slots
 from workers.sockets import listen
 from workers.systemd import inherited_sockets
 
 __all__ = [
+    "BootFailure",
     "Generation",
     "Hangup",
     "Limits",
@@ -15,5 +18,7 @@ __all__ = [
     "Slots",
     "inherited_sockets",
     "listen",
+    "request_reload",
     "serve_many",
+    "supervise",
 ]
