@@ -27,6 +27,8 @@ class Shop:
     currency_rates: dict[str, Decimal] = field(default_factory=dict)
     tax_classes: dict[int, Row] = field(default_factory=dict)
     tax_rates: list[Row] = field(default_factory=list)
+    carriers: dict[str, Row] = field(default_factory=dict)
+    payment_methods: dict[str, Row] = field(default_factory=dict)
     coupons: dict[str, Row] = field(default_factory=dict)  # by code in lower case
 
     attributes: dict[str, Row] = field(default_factory=dict)

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from random import Random
 
-from server.demo.seed import attributes, catalogue, people, setup
+from server.demo.seed import attributes, catalogue, history, people, setup
 from server.demo.shop import Shop
 
 DAYS_IN_BUSINESS = 400
@@ -22,6 +22,7 @@ def invent_shop(today: date, *, orders: int, multi_source: bool) -> Shop:
     shop = empty_shop(f"{opening} 15:00:00", multi_source=multi_source)
     catalogue.add_to(shop, today)
     people.add_to(shop, opening, Random(1))
+    history.add_to(shop, today, orders, Random(2))
     catalogue.count_stock(shop, Random(3))
     shop.outbox.clear()
     shop.gateway.clear()

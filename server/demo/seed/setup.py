@@ -1,8 +1,9 @@
-"""Websites, currencies, taxes, customer groups, warehouses and coupons."""
+"""Websites, currencies, taxes, customer groups, warehouses, coupons, and ways to ship and pay."""
 
 from decimal import Decimal
 
 from server.demo.shop import Row, Shop
+from server.demo.subjects.payments import CARD
 from server.demo.subjects.stock import DEFAULT_SOURCE
 from server.demo.subjects.taxes import RETAIL_CUSTOMER, TAXABLE_GOODS
 
@@ -15,6 +16,7 @@ def add_to(shop: Shop) -> None:
     _add_stores(shop)
     _add_taxes(shop)
     _add_warehouses(shop)
+    _add_checkout_methods(shop)
     for group_id, code in enumerate(("NOT LOGGED IN", "General", "Wholesale", "Retailer")):
         shop.customer_groups[group_id] = {"id": group_id, "code": code, "tax_class_id": RETAIL_CUSTOMER}
         shop.last_ids["customer_group"] = group_id
@@ -71,6 +73,26 @@ def _add_taxes(shop: Shop) -> None:
         {"code": code, "tax_country_id": code[:2], "tax_region_id": region_id, "rate": Decimal(rate)}
         for code, region_id, rate in (("US-IL", 23, "6.25"), ("US-WI", 64, "5"), ("DE-VAT", 0, "19"))
     ]
+
+
+def _add_checkout_methods(shop: Shop) -> None:
+    for code, title, method, per_item, minimum in (
+        ("flatrate", "Flat Rate", "Fixed", 5, 0),
+        ("freeshipping", "Free Shipping", "Free", 0, 150),
+    ):
+        shop.carriers[code] = {
+            "code": code,
+            "title": title,
+            "method_title": method,
+            "price_per_item": Decimal(per_item),
+            "minimum_subtotal": Decimal(minimum),
+        }
+    for code, title in (
+        ("checkmo", "Check / Money order"),
+        ("banktransfer", "Bank Transfer Payment"),
+        (CARD, "Credit Card"),
+    ):
+        shop.payment_methods[code] = {"code": code, "title": title}
 
 
 def _add_warehouses(shop: Shop) -> None:

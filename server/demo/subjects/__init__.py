@@ -1,29 +1,11 @@
 """One module for each Magento subject. Importing one declares its routes."""
 
-from server.demo.rest.routes import route as ROUTES  # noqa: N812
-from server.demo.subjects import (
-    attributes,
-    categories,
-    customer_groups,
-    customers,
-    directory,
-    inventory,
-    products,
-    stock,
-    stores,
-    taxes,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = [
-    "ROUTES",
-    "attributes",
-    "categories",
-    "customer_groups",
-    "customers",
-    "directory",
-    "inventory",
-    "products",
-    "stock",
-    "stores",
-    "taxes",
-]
+from server.demo.rest.routes import route
+
+for _subject in iter_modules(__path__):
+    import_module(f"{__name__}.{_subject.name}")
+
+ROUTES = route

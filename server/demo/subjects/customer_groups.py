@@ -57,7 +57,7 @@ def delete_group(call: Call) -> bool:
 
 def _group(shop: Shop, group_id: int) -> Row:
     if group_id not in shop.customer_groups:
-        raise no_such_entity("groupId", group_id)
+        raise no_such_entity("id", group_id)
     return shop.customer_groups[group_id]
 
 

@@ -61,6 +61,12 @@ def stock_of_view(shop: Shop, store_id: int) -> Row:
     return next(serving, shop.stocks[DEFAULT_STOCK])
 
 
+def usual_source(shop: Shop, store_id: int) -> str:
+    """Where goods come from when no source is named: the stock's only source, or else the default one."""
+    sources = stock_of_view(shop, store_id)["_sources"]
+    return str(sources[0]) if len(sources) == 1 else DEFAULT_SOURCE
+
+
 def is_counted(shop: Shop, product: Row) -> bool:
     return product["type_id"] in STOCKED_TYPES and bool(shop.stock_items[product["id"]]["manage_stock"])
 
