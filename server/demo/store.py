@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from datetime import UTC, date, datetime
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import parse_qsl
 
 import orjson
@@ -25,6 +25,7 @@ from workers.messages import Request, Response
 
 MAX_BODY_BYTES = 16 * 1024 * 1024
 LOGGED_REQUESTS = 5000
+_NOT_DATA = ("now", "last_ids", "gateway_trouble")
 MAINTENANCE_PAGE = (
     "<!doctype html>\n<html><head><title>Error 503: Service Unavailable</title></head>\n"
     "<body><h1>Service Temporarily Unavailable</h1>"
@@ -74,6 +75,10 @@ class DemoStore:
         """The calls that the payment gateway has carried out."""
         return self.shop.gateway
 
+    def trouble_gateway(self, *troubles: Literal["decline", "fail_save"]) -> None:
+        """What the gateway's next calls meet. With "fail_save" the money moves, but nothing is saved."""
+        self.shop.gateway_trouble += troubles
+
     def add_integration(self, resources: Iterable[str]) -> Keys:
         """The keys of a new integration that holds just these ACL resources."""
         return self._doorkeeper.add_integration(frozenset(resources))
@@ -81,7 +86,7 @@ class DemoStore:
     def fingerprint(self) -> bytes:
         """All the shop's data, sent e-mails and gateway calls included."""
         with self._lock:
-            tables = {name: table for name, table in vars(self.shop).items() if name != "now"}
+            tables = {name: table for name, table in vars(self.shop).items() if name not in _NOT_DATA}
             return orjson.dumps(tables, default=str, option=orjson.OPT_NON_STR_KEYS)
 
     def state(self) -> dict[str, Any]:

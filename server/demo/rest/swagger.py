@@ -15,7 +15,7 @@ def describe(routes: RouteTable, shop: Shop, held: frozenset[str], scope_url: st
     for route in routes:
         if route.is_installed(shop) and allows(held, route.resources):
             path = "/V1/" + _PARAMETER.sub(r"{\1}", route.url)
-            words = re.findall(r"[A-Za-z0-9_]+", f"{route.method.lower()}{path}")
+            words = re.findall(r"\w+", route.method.lower() + path.replace("-", ""))
             paths.setdefault(path, {})[route.method.lower()] = {
                 "operationId": "".join(word[0].upper() + word[1:] for word in words),
                 "parameters": [

@@ -16,8 +16,10 @@ from server.demo.subjects.documents import (
     CURRENCY_COLUMNS,
     HEAD_COLUMNS,
     Kind,
+    Lines,
     Quantities,
-    item_for,
+    Remainder,
+    priced_items,
     show_document,
     summed,
 )
@@ -32,17 +34,18 @@ _ARGUMENTS = {
     **dict.fromkeys(("shipping_amount", *_ADJUSTMENTS), Decimal),
     "extension_attributes": {"return_to_stock_items": [int]},
 }
-_NO_FIXED_PRODUCT_TAX = {
+_UNUSED_COLUMNS = {
+    "base_cost": None,
     "weee_tax_applied": "[]",
     "weee_tax_applied_row_amount": 0,
-    "weee_tax_row_disposition": NOTHING,
+    "weee_tax_row_disposition": 0,
+    "base_weee_tax_row_disposition": 0,
 }
-Lines = list[tuple[Row, Decimal]]
 
 
 def _show(document: Row) -> Row:
     shown = show_document(document)
-    return shown | {"items": [{"base_cost": None, **item} for item in shown["items"]]}
+    return shown | {"items": [{**item, **_UNUSED_COLUMNS} for item in shown["items"]]}
 
 
 CREDITMEMO.declare_routes(
@@ -65,7 +68,7 @@ def refund(
     notify: bool = False,
 ) -> Row:
     lines = _quantities(order, wanted, _left_on(shop, order, invoice) if invoice else None)
-    items = [_item(line, qty) for line, qty in lines]
+    items = priced_items(lines, _unrefunded)
     amounts = _amounts(order, items, arguments, invoice)
     CREDITMEMO.refuse(_problems(order, wanted, amounts["grand_total"], invoice))
     transaction_id = (
@@ -151,23 +154,13 @@ def _for_show(order: Row, line: Row, wanted: Quantities, priced: Quantities) -> 
     return Decimal(line["qty_invoiced"]) if touched or not any(wanted.values()) else ZERO
 
 
-def _item(line: Row, qty: Decimal) -> Row:
-    """Each amount is a share of what is left of it, so the last refund takes the odd cent."""
-    item = item_for(line, qty) | pick(line, "price_incl_tax")
-    if not line["_priced"]:
-        return item
-    left = order_lines.to_refund(line)
-    return item | {
-        "row_total": (line["row_invoiced"] - line["amount_refunded"]).part(qty, left),
-        "row_total_incl_tax": line["row_total_incl_tax"].part(qty, line["qty_ordered"]),
-        "tax_amount": (line["tax_invoiced"] - line.get("tax_refunded", NOTHING)).part(qty, left),
-        "discount_amount": (line["discount_invoiced"] - line.get("discount_refunded", NOTHING)).part(
-            qty, left
-        )
-        or None,
-        "discount_tax_compensation_amount": NOTHING,
-        **_NO_FIXED_PRODUCT_TAX,
-    }
+def _unrefunded(line: Row) -> Remainder:
+    return Remainder(
+        qty=order_lines.to_refund(line),
+        row_total=line["row_invoiced"] - line["amount_refunded"],
+        discount=line["discount_invoiced"] - line.get("discount_refunded", NOTHING),
+        tax=line["tax_invoiced"] - line.get("tax_refunded", NOTHING),
+    )
 
 
 def _amounts(order: Row, items: list[Row], arguments: Row, invoice: Row | None) -> Row:

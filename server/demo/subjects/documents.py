@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from server.demo.money import NOTHING, Money, total
+from server.demo.money import NOTHING, Money, Rounding, total
 from server.demo.rest.criteria import Columns, children_of, search
 from server.demo.rest.errors import MagentoError
 from server.demo.rest.inputs import ListOf, integers, texts
@@ -13,6 +13,7 @@ from server.demo.shop import Row, Shop, pick, visible
 from server.demo.subjects.order_states import by_id
 
 Quantities = dict[int, Decimal]  # by the id of the order's line; none at all means all that is left
+Lines = list[tuple[Row, Decimal]]  # lines of the order, each with its quantity in the document
 HEAD_COLUMNS = "entity_id increment_id order_id store_id created_at updated_at email_sent"
 CURRENCY_COLUMNS = (
     *(f"{kind}_currency_code" for kind in ("global", "base", "store", "order")),
@@ -20,6 +21,16 @@ CURRENCY_COLUMNS = (
 )
 _NEW_COMMENT = {"comment": str, "is_visible_on_front": int, "extension_attributes": {}}
 _COMMENT = {**_NEW_COMMENT, **texts("created_at"), **integers("entity_id parent_id is_customer_notified")}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remainder:
+    """What is still to be invoiced, or refunded, on an order's line."""
+
+    qty: Decimal
+    row_total: Money
+    discount: Money
+    tax: Money
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +51,7 @@ class Kind:
         items = call.optional(
             "items", ListOf(f"Sales\\Api\\Data\\{self.name.title()}ItemCreationInterface", line), []
         )
-        return {item.get("order_item_id"): Decimal(max(int(item.get("qty") or 0), 0)) for item in items}
+        return {item.get("order_item_id") or 0: Decimal(max(int(item.get("qty") or 0), 0)) for item in items}
 
     def refuse(self, problems: list[str]) -> None:
         if problems:
@@ -135,6 +146,24 @@ class Kind:
 
 def item_for(line: Row, qty: Decimal) -> Row:
     return {"order_item_id": line["item_id"], **pick(line, "product_id", "sku", "name", "price"), "qty": qty}
+
+
+def priced_items(lines: Lines, left_of: Callable[[Row], Remainder]) -> list[Row]:
+    """Each amount is a share of what is left of it on the line, so the last document takes the odd cent."""
+    items = [item_for(line, qty) | pick(line, "price_incl_tax") for line, qty in lines]
+    priced = [
+        (line, item, left_of(line)) for (line, _), item in zip(lines, items, strict=True) if line["_priced"]
+    ]
+    rounding = Rounding()
+    for _, item, left in priced:
+        item["row_total"] = rounding.part(left.row_total, item["qty"], left.qty)
+    for _, item, left in priced:
+        item["discount_amount"] = -rounding.part(-left.discount, item["qty"], left.qty) or None
+    for line, item, left in priced:
+        item["tax_amount"] = rounding.part(left.tax, item["qty"], left.qty)
+        item["row_total_incl_tax"] = line["row_total_incl_tax"].part(item["qty"], line["qty_ordered"])
+        item["discount_tax_compensation_amount"] = NOTHING
+    return items
 
 
 def show_document(document: Row) -> Row:

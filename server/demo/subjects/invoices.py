@@ -12,8 +12,10 @@ from server.demo.subjects.documents import (
     CURRENCY_COLUMNS,
     HEAD_COLUMNS,
     Kind,
+    Lines,
     Quantities,
-    item_for,
+    Remainder,
+    priced_items,
     show_document,
     summed,
 )
@@ -34,7 +36,7 @@ def invoice(shop: Shop, order: Row, wanted: Quantities, *, capture: bool, paid: 
     """Only the admin panel can leave an invoice open, with `paid` off."""
     lines = _quantities(order, wanted)
     INVOICE.refuse(_problems(order, lines))
-    items = [_item(line, qty) for line, qty in lines]
+    items = priced_items(lines, _uninvoiced)
     amounts = _amounts(order, items)
     online = capture and payments.is_online(order)
     try:
@@ -92,7 +94,7 @@ def void_invoice(call: Call) -> bool:
     return True
 
 
-def _quantities(order: Row, wanted: Quantities) -> list[tuple[Row, Decimal]]:
+def _quantities(order: Row, wanted: Quantities) -> Lines:
     """A parent's quantity passes to its children. A line for show with none takes all that was ordered."""
     asked = dict(wanted)
     for line in order["items"]:
@@ -119,7 +121,7 @@ def _quantities(order: Row, wanted: Quantities) -> list[tuple[Row, Decimal]]:
     return lines
 
 
-def _problems(order: Row, lines: list[tuple[Row, Decimal]]) -> list[str]:
+def _problems(order: Row, lines: Lines) -> list[str]:
     problems = [] if lines else ["The invoice can't be created without products. Add products and try again."]
     if order["state"] in FROZEN + FINISHED:
         problems.append(f"An invoice cannot be created when an order has a status of {order['status'] or ''}")
@@ -128,19 +130,13 @@ def _problems(order: Row, lines: list[tuple[Row, Decimal]]) -> list[str]:
     return problems
 
 
-def _item(line: Row, qty: Decimal) -> Row:
-    """Each amount is a share of what is left of it, so the last invoice takes the odd cent."""
-    item = item_for(line, qty) | pick(line, "price_incl_tax")
-    if not line["_priced"]:
-        return item
-    left = line["qty_ordered"] - line["qty_invoiced"]
-    return item | {
-        "row_total": (line["row_total"] - line["row_invoiced"]).part(qty, left),
-        "row_total_incl_tax": line["row_total_incl_tax"].part(qty, line["qty_ordered"]),
-        "tax_amount": (line["tax_amount"] - line["tax_invoiced"]).part(qty, left),
-        "discount_amount": (line["discount_amount"] - line["discount_invoiced"]).part(qty, left) or None,
-        "discount_tax_compensation_amount": NOTHING,
-    }
+def _uninvoiced(line: Row) -> Remainder:
+    return Remainder(
+        qty=line["qty_ordered"] - line["qty_invoiced"],
+        row_total=line["row_total"] - line["row_invoiced"],
+        discount=line["discount_amount"] - line["discount_invoiced"],
+        tax=line["tax_amount"] - line["tax_invoiced"],
+    )
 
 
 def _amounts(order: Row, items: list[Row]) -> Row:

@@ -1,8 +1,7 @@
 """A stand-in card gateway, and the transactions that Magento records for it.
 
 Magento calls the gateway before it saves anything, so a call in `shop.gateway` stands even if the request
-then fails. A test queues what the next calls meet in `shop.gateway_trouble`: "decline", or "fail_save"
-for a call that goes through while the save after it does not.
+then fails.
 """
 
 from server.demo.money import Money, price_text

@@ -5,7 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from server.demo.money import NOTHING, ZERO, Money, total
+from server.demo.money import NOTHING, ZERO, Money, Rounding, total
 from server.demo.shop import Row, Shop
 from server.demo.subjects import taxes
 from server.demo.subjects.customer_groups import NOT_LOGGED_IN
@@ -90,6 +90,7 @@ def collect_totals(shop: Shop, cart: Row) -> Totals:
     virtual = is_virtual(cart)
     tax_rate = taxes.rate_for(shop, cart["_billing" if virtual else "_shipping"])
     lines = [_price_line(shop, cart, line, tax_rate) for line in cart["_lines"]]
+    _add_tax(lines)
     carrier = None if virtual else shop.carriers.get(cart["_carrier"])
     return Totals(
         lines=lines,
@@ -102,6 +103,15 @@ def collect_totals(shop: Shop, cart: Row) -> Totals:
     )
 
 
+def _add_tax(lines: list[PricedLine]) -> None:
+    rounding = Rounding()
+    for line in lines:
+        taxed = line.children if line.tax_percent is None else [line]
+        for each in taxed:
+            each.tax = rounding.part(each.row_total - each.discount, each.tax_percent or ZERO, 100)
+        line.tax = total(each.tax for each in taxed)
+
+
 def _price_line(shop: Shop, cart: Row, line: Row, tax_rate: Row | None) -> PricedLine:
     """A configurable line takes its variant's price. A bundle shows the sum of its parts' prices."""
     qty, children = line["qty"], line["_children"]
@@ -111,10 +121,7 @@ def _price_line(shop: Shop, cart: Row, line: Row, tax_rate: Row | None) -> Price
         return priced
     parts = [_price(shop, cart, part, part["_product_id"], part["qty"] * qty, tax_rate) for part in children]
     price = total(part.price.part(part.line["qty"]) for part in parts)
-    tax = total(part.tax for part in parts)
-    return PricedLine(
-        line=line, qty=qty, price=price, list_price=price, tax=tax, tax_percent=None, children=parts
-    )
+    return PricedLine(line=line, qty=qty, price=price, list_price=price, tax_percent=None, children=parts)
 
 
 def _price(
@@ -134,16 +141,13 @@ def _price(
     percent = coupon["percent"] if coupon and applies else ZERO
     taxed = tax_rate and value_in(product, store_id, "tax_class_id") == str(taxes.TAXABLE_GOODS)
     tax_percent = tax_rate["rate"] if tax_rate and taxed else ZERO
-    row_total = price.part(qty)
-    discount = row_total.part(percent, 100)
     return PricedLine(
         line=line,
         qty=qty,
         price=price,
         list_price=Money.at_rate(regular, rate),
-        discount=discount,
+        discount=price.part(qty).part(percent, 100),
         discount_percent=percent,
-        tax=(row_total - discount).part(tax_percent, 100),
         tax_percent=tax_percent,
     )
 

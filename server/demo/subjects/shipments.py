@@ -10,7 +10,7 @@ from server.demo.rest.inputs import ListOf, integers, texts
 from server.demo.rest.routes import Call, route
 from server.demo.shop import Row, Shop
 from server.demo.subjects import order_lines, order_states, stock
-from server.demo.subjects.documents import HEAD_COLUMNS, Kind, Quantities, item_for, show_document
+from server.demo.subjects.documents import HEAD_COLUMNS, Kind, Lines, Quantities, item_for, show_document
 from server.demo.subjects.order_states import FROZEN, by_id
 
 SHIPMENT = Kind("shipment", "shipment", "Magento_Sales::shipment")
@@ -116,13 +116,14 @@ def _problems(order: Row, wanted: Quantities, tracks: list[Row], *, is_empty: bo
     return problems
 
 
-def _take_from_stock(shop: Shop, order: Row, lines: list[tuple[Row, Decimal]], source: str) -> None:
+def _take_from_stock(shop: Shop, order: Row, lines: Lines, source: str) -> None:
     needed: defaultdict[int, Decimal] = defaultdict(Decimal)
     for line, qty in lines:
         for product, each in order_lines.goods(shop, order, line, qty):
             needed[product["id"]] += each
     goods = [(shop.products[product_id], qty) for product_id, qty in needed.items()]
     if shop.multi_source and any(qty > stock.on_hand(shop, product, source) for product, qty in goods):
+        shop.next_id(SHIPMENT.name)  # the row was rolled back, and its id is spent
         raise MagentoError("Could not save a shipment, see error log for details")
     for product, qty in goods:
         stock.deliver(shop, product, order["store_id"], source, qty)
