@@ -1,18 +1,14 @@
 """Connections to PostgreSQL, and how to tell an outage from a fault of ours."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, TypeAlias
+from contextlib import asynccontextmanager, suppress
+from typing import Any
 
 import asyncpg
 import orjson
+from asyncpg import Connection as Connection
 
 from server.errors import OperatorError
-
-if TYPE_CHECKING:
-    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
-else:
-    Connection = asyncpg.Connection
 
 CONNECT_SECONDS = 5
 STATEMENT_SECONDS = 20
@@ -67,6 +63,11 @@ class Database:
         if self._db is None or self._db.is_closed():
             self._db = await connect(self._url)
         return self._db
+
+    async def warm_up(self) -> None:
+        """Without a database a worker still boots: it answers 503, and recovers by itself."""
+        with suppress(DatabaseUnavailable):
+            await self.connection()
 
     def close(self) -> None:
         if self._db is not None:

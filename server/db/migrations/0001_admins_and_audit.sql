@@ -44,7 +44,15 @@ CREATE INDEX audit_log_at ON audit_log (at);
 -- What the store said about itself, by its URL. The master boots from this, never from the store.
 CREATE TABLE store_snapshots (
     store_url text PRIMARY KEY,
-    digest text NOT NULL,
-    facts jsonb NOT NULL,
+    facts text NOT NULL,  -- JSON; not jsonb, which would reorder the options
     fetched_at timestamptz NOT NULL DEFAULT now()
 );
+
+-- Unlogged, since it is written on every call, and a crash costs no more than a minute's count.
+CREATE UNLOGGED TABLE rate_counters (
+    rate_key text,
+    kind text,
+    used integer NOT NULL,
+    resets_at timestamptz NOT NULL,
+    PRIMARY KEY (rate_key, kind)
+) WITH (fillfactor = 50);

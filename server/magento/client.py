@@ -1,0 +1,172 @@
+"""Sends requests to the store. Only the write pipeline may hand it one that changes anything."""
+
+import ssl
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+import anyio
+import httpcore2
+import orjson
+
+from server import __version__
+from server.magento import errors
+from server.magento.request import StoreRequest
+from server.magento.routes.store import MODULES
+from server.magento.signing import BearerToken, Credentials, Dialect, Signable, authorization, encode_query
+
+_CONNECT_SECONDS = 5
+_IDLE_SECONDS = 2  # below Apache's 5 s, so that no write is sent down a connection as it closes
+_MAX_CONNECTIONS = 4
+_MAX_ANSWER_BYTES = 64 * 1024 * 1024
+_RETRY_PAUSES = (0.1, 0.5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoreAddress:
+    url: str
+    credentials: Credentials
+    tls: ssl.SSLContext
+    timeout: float
+
+
+class StoreClient:
+    def __init__(self, address: StoreAddress, dialect: Dialect = Dialect.UP_TO_2_4_7) -> None:
+        self.dialect = dialect
+        self._address = address
+        self._url = urlsplit(address.url)
+        self._pool = httpcore2.AsyncConnectionPool(
+            ssl_context=address.tls,
+            max_connections=_MAX_CONNECTIONS,
+            keepalive_expiry=_IDLE_SECONDS,
+            network_backend=httpcore2.AnyIOBackend(),
+        )
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._pool.aclose()
+
+    async def send(self, request: StoreRequest) -> Any:
+        """The store's JSON answer, or a `StoreError`. Reads are tried again; writes never are."""
+        try:
+            with anyio.fail_after(self._address.timeout):
+                return await self._retrying(request)
+        except TimeoutError:
+            raise errors.NoAnswer(f"The store did not answer within {self._address.timeout:g} s.") from None
+        except errors.MissingPermission:
+            await self._check_that_we_are_known()
+            raise
+
+    async def _retrying(self, request: StoreRequest) -> Any:
+        for pause in _RETRY_PAUSES if request.only_reads else ():
+            try:
+                return await self._in_either_dialect(request)
+            except errors.Crashed:
+                raise
+            except (errors.Unreachable, errors.NoAnswer):
+                await anyio.sleep(pause)
+        return await self._in_either_dialect(request)
+
+    async def _in_either_dialect(self, request: StoreRequest) -> Any:
+        signable = self._signable(request)
+        try:
+            return await self._exchange(signable, request.body, self.dialect)
+        except errors.BadSignature:
+            if not signable.depends_on_dialect:
+                raise
+        # A refused signature means that nothing ran, so this is safe for a write too.
+        try:
+            answer = await self._exchange(signable, request.body, self.dialect.other)
+        except errors.NotFound:
+            self.dialect = self.dialect.other
+            raise
+        self.dialect = self.dialect.other
+        return answer
+
+    async def _check_that_we_are_known(self) -> None:
+        """Magento answers a stranger as it answers a missing permission; every role may list the modules."""
+        try:
+            with anyio.move_on_after(_CONNECT_SECONDS):
+                await self._in_either_dialect(MODULES())
+        except errors.MissingPermission:
+            raise errors.BadCredentials(
+                "Magento does not know the Bearer token. Admin tokens expire, and stock stores refuse an "
+                "integration's token as Bearer: give all four integration keys instead."
+                if isinstance(self._address.credentials, BearerToken)
+                else "Magento treats us as a guest. Check that the integration is active and has "
+                "permissions, and that the web server passes the Authorization header on to PHP."
+            ) from None
+        except errors.StoreError:
+            return
+
+    def _signable(self, request: StoreRequest) -> Signable:
+        # The schema is the one route outside /V1/.
+        path = request.path if request.path.startswith("/") else f"/V1/{request.path}"
+        origin = f"{self._url.scheme}://{self._url.netloc}"
+        return Signable(request.method, origin, f"{self._url.path}/rest/{request.scope}{path}", request.query)
+
+    async def _exchange(self, request: Signable, body: Any, dialect: Dialect) -> Any:
+        target = f"{request.path}?{encode_query(request.query)}" if request.query else request.path
+        url = httpcore2.URL(
+            scheme=self._url.scheme, host=self._url.hostname or "", port=self._url.port, target=target
+        )
+        headers = {
+            "Host": self._url.netloc,
+            "Authorization": authorization(self._address.credentials, request, dialect),
+            "Accept": "application/json",
+            "Content-Type": "application/json",
+            "User-Agent": f"Storehand/{__version__}",
+        }
+        content = None if request.method == "GET" else b"" if body is None else _to_json(body)
+        try:
+            async with self._pool.stream(
+                request.method,
+                url,
+                headers=list(headers.items()),
+                content=content,
+                extensions={"timeout": {"connect": _CONNECT_SECONDS}},
+            ) as response:
+                return _parse(response, await _read_bounded(response))
+        except (httpcore2.ConnectError, httpcore2.ConnectTimeout) as error:
+            raise errors.Unreachable(f"Cannot reach the store at {request.origin}: {_why(error)}.") from None
+        except (httpcore2.NetworkError, httpcore2.RemoteProtocolError, ssl.SSLError):
+            raise errors.NoAnswer("The connection to the store broke before it had answered.") from None
+
+
+async def _read_bounded(response: httpcore2.Response) -> bytes:
+    body = bytearray()
+    async for chunk in response.aiter_stream():
+        body += chunk
+        if len(body) > _MAX_ANSWER_BYTES:
+            raise errors.Crashed(f"The store's answer is over {_MAX_ANSWER_BYTES >> 20} MB. Ask for less.")
+    return bytes(body)
+
+
+def _parse(response: httpcore2.Response, body: bytes) -> Any:
+    if response.status == 200:
+        try:
+            return orjson.loads(body)
+        except orjson.JSONDecodeError:
+            pass
+    location = next((value for name, value in response.headers if name.lower() == b"location"), b"")
+    raise errors.explain(response.status, body, location.decode("latin-1"))
+
+
+def _to_json(body: Any) -> bytes:
+    def exactly(value: Any) -> orjson.Fragment:
+        if not isinstance(value, Decimal):
+            raise TypeError
+        return orjson.Fragment(f"{value:f}")
+
+    return orjson.dumps(body, default=exactly)
+
+
+def _why(error: Exception) -> str:
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return "its TLS certificate is not trusted (for a private CA, set STOREHAND_STORE_CA_FILE)"
+    if isinstance(error, httpcore2.ConnectTimeout):
+        return f"no connection within {_CONNECT_SECONDS} s"
+    return str(error).lower().rstrip(".") or "the connection was closed"

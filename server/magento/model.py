@@ -1,0 +1,131 @@
+"""The store model: the slow-changing facts that every call needs, read once and shared by all workers."""
+
+import hashlib
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict
+
+from server.magento.request import Route
+from server.magento.signing import Dialect
+
+
+class Fact(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+
+class Website(Fact):
+    id: int
+    code: str
+    name: str
+
+
+class View(Fact):
+    id: int
+    code: str
+    name: str
+    active: bool
+    is_default: bool  # of its website
+    website: Website
+    group: str
+    root_category_id: int
+    locale: str
+    timezone: str
+    base_currency: str
+    display_currency: str
+    weight_unit: str | None
+    url: str
+    media_url: str
+
+
+class Attribute(Fact):
+    id: int
+    code: str
+    label: str
+    input: str  # text, select, multiselect, boolean, price, date…
+    options: dict[str, str]  # label by stored value
+
+
+class Category(Fact):
+    id: int
+    parent_id: int
+    name: str
+
+
+class Stock(Fact):
+    id: int
+    name: str
+    websites: list[str]
+
+
+class StoreModel(Fact):
+    """A section is empty when the store has not been reached yet, or would not show it."""
+
+    views: list[View] = []
+    attributes: dict[str, Attribute] = {}
+    attribute_sets: dict[int, str] = {}
+    categories: dict[int, Category] = {}
+    customer_groups: dict[int, str] = {}
+    sources: dict[str, str] = {}
+    stocks: list[Stock] = []
+    modules: list[str] = []
+    routes: list[str] | None = None  # those open to the integration; None if the store does not say
+    dialect: Dialect = Dialect.UP_TO_2_4_7
+    refused: dict[str, str] = {}  # why, by section
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+    @cached_property
+    def default_view(self) -> View | None:
+        """REST does not say which website is the default one, so this is the first website's."""
+        return min(self.views, key=lambda view: (not view.is_default, view.website.id), default=None)
+
+    def view_by_id(self, view_id: int | None) -> View | None:
+        return next((view for view in self.views if view.id == view_id), None)
+
+    def attribute_by_id(self, attribute_id: int | str) -> Attribute | None:
+        return self._attributes_by_id.get(int(attribute_id))
+
+    def zone(self, view: View | None = None) -> ZoneInfo:
+        view = view or self.default_view
+        return ZoneInfo(view.timezone if view else "UTC")
+
+    def base_currency(self, view: View | None = None) -> str | None:
+        view = view or self.default_view
+        return view.base_currency if view else None
+
+    def website_code(self, website_id: int) -> str:
+        return next((v.website.code for v in self.views if v.website.id == website_id), str(website_id))
+
+    def view_code(self, view_id: int) -> str:
+        view = self.view_by_id(view_id)
+        return view.code if view else str(view_id)
+
+    def category_path(self, category_id: int) -> str:
+        """`Women/Tops`: the names below the root category, or the id of a category that is not known."""
+        names: list[str] = []
+        category = self.categories.get(category_id)
+        while category and len(names) < len(self.categories):
+            names.append(category.name)
+            category = self.categories.get(category.parent_id)
+        return "/".join(reversed(names[:-1] or names)) or str(category_id)
+
+    def subtree(self, category_id: int) -> list[int]:
+        found, level = [], {category_id}
+        while level:
+            found += sorted(level)
+            level = {each.id for each in self.categories.values() if each.parent_id in level} - {*found}
+        return found
+
+    def offers(self, route: Route) -> bool:
+        return self.routes is None or route.key in self._route_keys
+
+    @cached_property
+    def _attributes_by_id(self) -> dict[int, Attribute]:
+        return {attribute.id: attribute for attribute in self.attributes.values()}
+
+    @cached_property
+    def _route_keys(self) -> frozenset[str]:
+        return frozenset(self.routes or ())

@@ -1,0 +1,75 @@
+"""A REST route, and a request to one as plain data that can be shown, stored and sent later."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from urllib.parse import quote
+
+Method = Literal["GET", "POST", "PUT", "DELETE"]
+
+# With no code in the path Magento uses the default view, whose overrides hide the global values.
+ALL_VIEWS = "all"
+
+_PARAMETER = re.compile(r"\{[^}]*\}")
+# As a SKU, each of these would be taken for a fixed part of a neighbouring route, or resolved by a proxy.
+_MISTAKEN_FOR_A_ROUTE = {".", "..", "attributes", "types", "lowStock"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoreRequest:
+    method: Method
+    path: str  # below /V1/, percent-encoded
+    query: Mapping[str, str] = field(default_factory=dict)
+    body: Any = None
+    scope: str = ALL_VIEWS
+    only_reads: bool
+
+    def __post_init__(self) -> None:
+        # Any query keeps the path's id from reaching a PUT's body, and Magento then creates a second record.
+        if self.method == "PUT" and self.query:
+            raise ValueError("A PUT to Magento must not have a query.")
+
+
+@dataclass(frozen=True)
+class Route:
+    """Call it with the path's values to get a request: `PRODUCT("A/B 1", scope="de")`."""
+
+    method: Method
+    template: str
+    resource: str | None  # the ACL resource that the integration needs; None if open to guests
+    only_reads: bool = False  # for a POST that changes nothing
+
+    def __call__(
+        self,
+        *values: str | int,
+        query: Mapping[str, str] | None = None,
+        body: Any = None,
+        scope: str = ALL_VIEWS,
+    ) -> StoreRequest:
+        return StoreRequest(
+            method=self.method,
+            path=_PARAMETER.sub("{}", self.template).format(*map(_segment, values)),
+            query=query or {},
+            body=body,
+            scope=scope,
+            only_reads=self.only_reads or self.method == "GET",
+        )
+
+    @property
+    def key(self) -> str:
+        return route_key(self.method, self.template)
+
+
+def route_key(method: str, template: str) -> str:
+    """A route's identity, whatever its parameters are called: `GET products/{}`."""
+    return f"{method.upper()} {_PARAMETER.sub('{}', template).removeprefix('/V1/').strip('/')}"
+
+
+def _segment(value: str | int) -> str:
+    text = str(value)
+    if not text:
+        raise ValueError("An empty value would turn the path into another route's.")
+    if text in _MISTAKEN_FOR_A_ROUTE:
+        return f"%{ord(text[0]):02X}{text[1:]}"
+    return quote(text, safe="")

@@ -1,0 +1,11 @@
+from server.magento.request import Route
+
+_SOURCES = "Magento_InventoryApi::source"
+
+STOCK_STATUS = Route("GET", "stockStatuses/{sku}", "Magento_Catalog::catalog_inventory")
+SOURCES = Route("GET", "inventory/sources", _SOURCES)
+SOURCE_ITEMS = Route("GET", "inventory/source-items", _SOURCES)
+STOCKS = Route("GET", "inventory/stocks", "Magento_InventoryApi::stock")
+SALABLE_QUANTITY = Route(
+    "GET", "inventory/get-product-salable-quantity/{sku}/{stock_id}", "Magento_InventorySalesApi::stock"
+)
