@@ -1,0 +1,1 @@
+"""What tools are made of: their definitions, arguments, results, pages and schemas."""

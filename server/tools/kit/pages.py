@@ -1,0 +1,69 @@
+"""Lists come a page at a time. A cursor is a position, tied to the search that it came from."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from typing import Annotated, Generic, Self, TypeVar
+
+from pydantic import Field, PrivateAttr
+
+from server.errors import ToolError
+from server.tools.kit.args import Args
+from server.tools.kit.results import Result
+
+T = TypeVar("T")
+
+
+class PageArgs(Args):
+    page_size: Annotated[int, Field(ge=1, le=100)] = 20
+    cursor: str | None = None
+    """`next_cursor` of the page before."""
+
+    @property
+    def offset(self) -> int:
+        if not self.cursor:
+            return 0
+        found = re.fullmatch(r"([0-9]{1,9})-([0-9a-f]{8})", self.cursor)
+        if not found or found[2] != self._search():
+            raise ToolError(
+                "That cursor is not from this search. Repeat the other arguments, or start again."
+            )
+        return int(found[1])
+
+    def cursor_at(self, offset: int) -> str:
+        return f"{offset}-{self._search()}"
+
+    def _search(self) -> str:
+        filters = type(self).__name__ + self.model_dump_json(exclude={"page_size", "cursor"})
+        return f"{zlib.crc32(filters.encode()):08x}"
+
+
+class Page(Result, Generic[T]):
+    items: list[T]
+    total_count: int
+    next_cursor: str | None = None
+
+    _args: PageArgs = PrivateAttr()
+
+    @classmethod
+    def of(cls, args: PageArgs, items: Sequence[T], total: int) -> Self:
+        """The page that begins at `args.offset`."""
+        page = cls(items=list(items), total_count=total)
+        page._args = args
+        page._point_onward()
+        return page
+
+    @classmethod
+    def among(cls, args: PageArgs, everything: Sequence[T]) -> Self:
+        return cls.of(args, everything[args.offset : args.offset + args.page_size], len(everything))
+
+    def shorten(self, share: float) -> bool:
+        if len(self.items) <= 1:
+            return False
+        del self.items[max(1, int(len(self.items) * share)) :]
+        self._point_onward()
+        return True
+
+    def _point_onward(self) -> None:
+        end = self._args.offset + len(self.items)
+        self.next_cursor = self._args.cursor_at(end) if self.items and end < self.total_count else None

@@ -1,0 +1,73 @@
+"""JSON Schemas from pydantic models, in the plain form that every client accepts and few tokens pay for."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+Schema = dict[str, Any]
+
+# Still enforced, with a clear error. In the schema they would cost more than they tell a model.
+_NOISE = {"title", "minLength", "maxLength", "exclusiveMaximum"}
+
+
+def input_schema(model: type[BaseModel]) -> Schema:
+    return _standalone(model.model_json_schema())
+
+
+def output_schema(model: type[BaseModel]) -> Schema:
+    return _standalone(model.model_json_schema(mode="serialization"))
+
+
+def outline(schema: Schema) -> Schema:
+    """The top level of an output schema. It is as true as the whole, and leaves `tools/list` small."""
+    fields = {name: _type_of(field) for name, field in schema.get("properties", {}).items()}
+    return {"type": "object", "properties": fields}
+
+
+def _standalone(schema: Schema) -> Schema:
+    tidied: Schema = _tidy({**schema, "description": None}, schema.get("$defs", {}), ())
+    return tidied
+
+
+def _type_of(schema: Schema) -> Schema:
+    if schema.get("type") == "array":
+        return {"type": "array", "items": _type_of(schema["items"])}
+    return {key: schema[key] for key in ("type", "anyOf") if key in schema}
+
+
+def _tidy(schema: Any, definitions: Schema, within: tuple[str, ...]) -> Any:
+    if not isinstance(schema, dict):
+        return schema
+    rest = {key: value for key, value in schema.items() if key not in _NOISE and value is not None}
+    rest.pop("$defs", None)
+    if reference := rest.pop("$ref", None):
+        name = reference.rpartition("/")[2]
+        if name in within:
+            return {"type": "object", **rest}  # a tree: the reference would be endless
+        return _tidy({**definitions[name], **rest}, definitions, (*within, name))
+    if branches := rest.pop("anyOf", None):
+        return _union(branches, rest, definitions, within)
+    if "properties" in rest:
+        rest["properties"] = {
+            key: _tidy(each, definitions, within) for key, each in rest["properties"].items()
+        }
+        # A None is left out of a result, so a field that can be None cannot be required.
+        required = [name for name in rest.pop("required", ()) if not _nullable(schema["properties"][name])]
+        rest |= {"required": required} if required else {}
+    for key in rest.keys() & {"items", "additionalProperties"}:
+        rest[key] = _tidy(rest[key], definitions, within)
+    rest.pop("propertyNames", None)
+    return rest
+
+
+def _union(branches: list[Schema], rest: Schema, definitions: Schema, within: tuple[str, ...]) -> Any:
+    branches = [branch for branch in branches if branch.get("type") != "null"]
+    if {branch.get("type") for branch in branches} == {"integer", "number"}:
+        branches = [{"type": "number"}]
+    if len(branches) == 1:
+        return _tidy({**branches[0], **rest}, definitions, within)
+    return {"anyOf": [_tidy(branch, definitions, within) for branch in branches], **rest}
+
+
+def _nullable(schema: Schema) -> bool:
+    return {"type": "null"} in schema.get("anyOf", ())

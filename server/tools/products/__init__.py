@@ -1,0 +1,1 @@
+"""Products: finding them, and reading one with its labels resolved."""

@@ -1,0 +1,1 @@
+"""Orders and their documents: invoices, shipments and credit memos."""
