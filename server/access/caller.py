@@ -1,0 +1,137 @@
+"""The caller: an admin, their role as it is now, and the connection that they approved."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+from uuid import UUID
+
+import asyncpg
+
+import oauth
+from server.access.grants import PERSONAL_DATA
+from server.access.roles import EVERYTHING, OWNER, ROLE_COLUMNS, Role
+from server.db.connection import Connection
+from server.errors import OperatorError
+
+# Whoever can run commands on this machine holds the store's keys anyway.
+_OPERATOR = UUID(int=0)
+_COMMAND_LINE = "command line"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Caller:
+    admin_id: str
+    admin: str
+    role: Role
+    connection_id: UUID
+    client: str
+    grants: frozenset[str]
+    areas: frozenset[str] | None = None  # the client's limit; None for none
+    profile: str | None = None
+    for_scripts: bool = False
+    rate_key: str = ""
+
+    @classmethod
+    def from_row(cls, row: asyncpg.Record) -> Self:
+        return cls(
+            admin_id=row["subject"],
+            admin=row["admin"],
+            role=Role.from_row(row),
+            connection_id=row["connection_id"],
+            client=row["client_name"],
+            grants=frozenset(row["scopes"]),
+            areas=None if row["areas"] is None else frozenset(row["areas"]),
+            profile=row["profile"],
+            for_scripts=row["for_scripts"],
+            rate_key=row["rate_key"],
+        )
+
+    @property
+    def sees_people(self) -> bool:
+        return PERSONAL_DATA in self.grants
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """The caller's minute so far, this request's calls included."""
+
+    calls: int
+    seconds_left: int
+
+
+# An admin's OAuth connections share one allowance, so that pairing again earns no more. A static token has
+# its own.
+_RATE_KEY = "CASE WHEN client_id IS NULL THEN connection_id::text ELSE subject END AS rate_key"
+_CALLER = f"""
+    SELECT subject, a.name AS admin, {ROLE_COLUMNS}, connection_id, client_name, scopes, areas, profile,
+           for_scripts, {_RATE_KEY}, coalesce(last_used_at < now() - interval '1 minute', true) AS idle
+    FROM oauth_live_tokens JOIN admins a ON a.id = subject AND a.active JOIN roles r ON r.name = a.role
+    WHERE token_hash = $1 AND (resource IS NULL OR resource = $2)"""
+_CALLER_COUNTED = f"""
+    WITH caller AS ({_CALLER}), counted AS (
+        INSERT INTO rate_counters AS c SELECT rate_key, 'calls', $3, now() + interval '1 minute' FROM caller
+        ON CONFLICT (rate_key, kind) DO UPDATE
+        SET used = CASE WHEN c.resets_at > now() THEN c.used ELSE 0 END + excluded.used,
+            resets_at = CASE WHEN c.resets_at > now() THEN c.resets_at ELSE excluded.resets_at END
+        RETURNING used, ceil(date_part('epoch', resets_at - now()))::integer AS seconds_left)
+    SELECT * FROM caller, counted"""
+
+
+async def authenticate(
+    db: Connection, token: str, audience: str, calls: int = 0
+) -> tuple[Caller, Usage] | None:
+    """Check the token, the admin's standing and the role, and count the tool calls, in one round trip."""
+    if calls:
+        row = await db.fetchrow(_CALLER_COUNTED, oauth.digest(token), audience, calls)
+    else:
+        row = await db.fetchrow(_CALLER, oauth.digest(token), audience)
+    if row is None:
+        return None
+    if row["idle"]:
+        await oauth.touch(db, row["connection_id"])
+    return Caller.from_row(row), Usage(row["used"], row["seconds_left"]) if calls else Usage(0, 0)
+
+
+async def local_caller(db: Connection, admin: str | None, grants: Iterable[str]) -> Caller:
+    """For a command run on this machine: as the named admin, or as the operator, who holds every right."""
+    if admin is None:
+        return _local(_OPERATOR, "operator", Role(OWNER, frozenset({EVERYTHING})), grants)
+    row = await db.fetchrow(
+        f"""SELECT a.id, a.name, {ROLE_COLUMNS} FROM admins a JOIN roles r ON r.name = a.role
+            WHERE lower(a.name) = lower($1) AND a.active""",
+        admin,
+    )
+    if row is None:
+        raise OperatorError(f"There is no active admin {admin!r}. See `storehand admin list`.")
+    return _local(UUID(row["id"]), row["name"], Role.from_row(row), grants)
+
+
+async def caller_now(db: Connection, connection_id: UUID, local_grants: Iterable[str]) -> Caller | None:
+    """Who a connection is at this moment, for work done after its request; None once it has ended."""
+    row = await db.fetchrow(
+        f"""SELECT subject, a.name AS admin, {ROLE_COLUMNS}, connection_id, client_name, scopes, areas,
+                   profile, for_scripts, {_RATE_KEY}
+            FROM (SELECT n.id AS connection_id, subject, client_id, coalesce(c.name, label) AS client_name,
+                         scopes, areas, profile, for_scripts
+                  FROM oauth_live_connections n LEFT JOIN oauth_clients c ON c.id = n.client_id
+                  WHERE n.id = $1 AND c.disabled IS NOT TRUE) live
+            JOIN admins a ON a.id = subject AND a.active JOIN roles r ON r.name = a.role""",
+        connection_id,
+    )
+    if row:
+        return Caller.from_row(row)
+    name = await db.fetchval("SELECT name FROM admins WHERE id = $1 AND active", str(connection_id))
+    return await local_caller(db, name, local_grants) if name or connection_id == _OPERATOR else None
+
+
+def _local(admin_id: UUID, admin: str, role: Role, grants: Iterable[str]) -> Caller:
+    # With no token there is no connection, so the admin's id stands in for one.
+    return Caller(
+        admin_id=str(admin_id),
+        admin=admin,
+        role=role,
+        connection_id=admin_id,
+        client=_COMMAND_LINE,
+        grants=frozenset(grants),
+        rate_key=str(admin_id),
+    )

@@ -1,0 +1,57 @@
+"""The one decision: may this caller use this tool? Listing and calling both ask it, every time."""
+
+from dataclasses import dataclass
+
+from server.access.caller import Caller
+from server.access.grants import READ, SERVICE_AREAS, write_grant
+from server.access.narrowing import PROFILES, WHOLE, Narrowing, within
+from server.magento.model import StoreModel
+from server.tools.kit.tool import Tool
+
+
+@dataclass(frozen=True)
+class Access:
+    caller: Caller
+    model: StoreModel
+    allow_writes: bool
+    narrowing: Narrowing = WHOLE
+
+    def why_withheld(self, tool: Tool) -> str | None:
+        """The first reason against it, for the audit log and the operator. The caller is never told."""
+        caller, role = self.caller, self.caller.role
+        if tool.writes and not self.allow_writes:
+            return "writes are switched off (STOREHAND_ALLOW_WRITES)"
+        if tool.right and not role.holds(tool.right):
+            return f"the role {role.name} lacks {tool.right}"
+        if tool.name in role.withheld_tools:
+            return f"the role {role.name} withholds it"
+        if not within(caller.areas, tool):
+            return f"the client may not use the area {tool.area}"
+        if caller.profile and not within(PROFILES.get(caller.profile, frozenset()), tool):
+            return f"it is outside the connection's profile, {caller.profile}"
+        if grant := self._missing_grant(tool):
+            return f"the connection lacks the grant {grant}"
+        if not self.narrowing.admits(tool):
+            return "the URL narrows it out"
+        for route in tool.routes:
+            if not self.model.offers(route):
+                return f"the Magento integration lacks {route.resource}"
+        return None
+
+    def allows(self, tool: Tool) -> bool:
+        return self.why_withheld(tool) is None
+
+    def lists(self, tool: Tool) -> bool:
+        return (tool.everyday or self.narrowing.chosen or bool(self.caller.profile)) and self.allows(tool)
+
+    def _missing_grant(self, tool: Tool) -> str | None:
+        grants = self.caller.grants
+        if READ not in grants:
+            return READ  # a preview reads too
+        if not tool.writes:
+            return None
+        if tool.area in SERVICE_AREAS:
+            return (
+                None if any(grant.startswith(write_grant("")) for grant in grants) else write_grant("<area>")
+            )
+        return None if write_grant(tool.area) in grants else write_grant(tool.area)

@@ -1,0 +1,139 @@
+"""Wires the parts together: a runtime from the settings, and a generation of workers from a runtime."""
+
+import ssl
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from datetime import timedelta
+from functools import cache, partial
+
+import oauth
+import workers
+from server import audit, keeper
+from server.access.grants import all_grants
+from server.console import console_site
+from server.db.cluster import private_cluster
+from server.db.connection import Connection
+from server.errors import OperatorError
+from server.keyring import Keyring
+from server.magento.client import StoreAddress
+from server.magento.model import StoreModel
+from server.mcp.endpoint import McpEndpoint
+from server.runtime import Links, Runtime, open_links
+from server.settings import Settings
+from server.tools.kit.catalogue import Catalogue, collect
+from server.web import Endpoint, Site, by_method, route
+from workers.messages import Handler, Request, Response
+
+
+@cache
+def catalogue() -> Catalogue:
+    return collect(["server.tools"])
+
+
+@contextmanager
+def database_url(settings: Settings) -> Iterator[str]:
+    """The configured database, or the private cluster, which runs for the length of the block."""
+    if settings.database_url:
+        yield settings.database_url.get_secret_value()
+    else:
+        with private_cluster(settings.state_dir) as url:
+            yield url
+
+
+def store_address(settings: Settings) -> StoreAddress:
+    url, credentials = settings.store()
+    try:
+        tls = ssl.create_default_context(cafile=settings.store_ca_file) if settings.store_ca_file else _tls()
+    except OSError:
+        raise OperatorError(
+            f"STOREHAND_STORE_CA_FILE: {settings.store_ca_file} is no readable PEM file."
+        ) from None
+    return StoreAddress(url=url, credentials=credentials, tls=tls, timeout=settings.store_timeout)
+
+
+def oauth_config(settings: Settings) -> oauth.Config:
+    return oauth.Config(
+        public_url=settings.public_url or _own_origin(settings.host, settings.port),
+        scopes=all_grants(catalogue()),
+        secret_key=Keyring.of(settings).key_for("oauth"),
+        tls=_tls(),
+        audit=audit.record,
+        in_good_standing=_in_good_standing,
+        redirect_uris=settings.allowed_redirect_uris,
+        allow_loopback_redirects=settings.allow_loopback_redirects,
+        allow_registration=settings.allow_dynamic_registration,
+        access_token_lifetime=timedelta(minutes=settings.access_token_minutes),
+        connection_lifetime=timedelta(days=settings.connection_days),
+    )
+
+
+def build_runtime(settings: Settings, database: str, model: StoreModel) -> Runtime:
+    return Runtime(
+        settings=settings,
+        database_url=database,
+        console_url=settings.console_url or _own_origin(settings.console_host, settings.console_port),
+        keyring=Keyring.of(settings),
+        store=store_address(settings),
+        model=model,
+        catalogue=catalogue(),
+        oauth=oauth_config(settings),
+        tls=_tls(),
+        store_slots=_store_slots(),
+    )
+
+
+def sites(runtime: Runtime) -> dict[str, Site]:
+    """What each listener serves."""
+    mcp = McpEndpoint(runtime)
+    signing_in = {
+        path: by_method({method: _with_links(endpoint) for method, endpoint in methods.items()})
+        for path, methods in oauth.routes(runtime.oauth).items()
+    }
+    # With the slash too, and with no redirect: claude.ai loses its token on one.
+    return {"public": {"/mcp": mcp, "/mcp/": mcp, **signing_in}, "console": console_site(runtime)}
+
+
+def generation(runtime: Runtime) -> workers.Generation:
+    settings, served = runtime.settings, sites(runtime)
+
+    @asynccontextmanager
+    async def open_worker() -> AsyncIterator[Handler]:
+        async with open_links(runtime) as links:
+            await links.database.warm_up()
+            yield partial(route, served, links)
+
+    options = workers.Options(
+        max_workers=settings.max_workers,
+        spare_workers=min(settings.spare_workers, settings.max_workers),
+        timeout=settings.timeout,
+        requests_per_connection=settings.requests_per_connection,
+        trusted_proxies=settings.trusted_proxies,
+    )
+    return workers.Generation(options=options, open_worker=open_worker, keeper=partial(keeper.keep, runtime))
+
+
+def _with_links(endpoint: oauth.Endpoint) -> Endpoint:
+    async def serve(request: Request, links: Links) -> Response:
+        return await endpoint(request, links.database.connection)
+
+    return serve
+
+
+async def _in_good_standing(db: Connection, admin_id: str) -> bool:
+    return bool(await db.fetchval("SELECT active FROM admins WHERE id = $1", admin_id))
+
+
+def _own_origin(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return ssl.create_default_context()
+
+
+@cache
+def _store_slots() -> workers.Slots:
+    """One count for the life of the master, so that draining workers share it with their successors."""
+    return workers.Slots()

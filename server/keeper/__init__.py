@@ -1,0 +1,40 @@
+"""The keeper: the one child that does the background work, each chore on a database connection of its own."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import anyio
+import structlog
+
+from server.db.connection import OUTAGES
+from server.keeper.cleanup import clean_up
+from server.keeper.model_watch import ModelWatch
+from server.runtime import Links, Runtime, open_links
+
+log = structlog.get_logger()
+
+DATABASE_CONNECTIONS = 4
+_RETRY_SECONDS = 5
+
+# Does one round, and returns the seconds until the next.
+Chore = Callable[[Links], Awaitable[float]]
+
+
+async def keep(runtime: Runtime) -> None:
+    chores: dict[str, Chore] = {"store model": ModelWatch(), "clean-up": clean_up}
+    async with anyio.create_task_group() as group:
+        for name, chore in chores.items():
+            group.start_soon(partial(_repeat, runtime, name, chore))
+
+
+async def _repeat(runtime: Runtime, name: str, chore: Chore) -> None:
+    async with open_links(runtime) as links:
+        while True:
+            pause: float = _RETRY_SECONDS
+            try:
+                pause = await chore(links)
+            except OUTAGES as error:
+                log.warning("database unavailable", chore=name, cause=str(error))
+            except Exception:
+                log.exception("chore failed", chore=name)
+            await anyio.sleep(pause)

@@ -1,0 +1,48 @@
+"""What the master prepares once for all its children, and the two connections that each child opens."""
+
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import oauth
+from server.db.connection import Database
+from server.keyring import Keyring
+from server.magento.client import StoreAddress, StoreClient
+from server.magento.model import StoreModel
+from server.settings import Settings
+from server.tools.kit.catalogue import Catalogue
+from workers import Slots
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runtime:
+    settings: Settings
+    database_url: str
+    console_url: str
+    keyring: Keyring
+    store: StoreAddress
+    model: StoreModel
+    catalogue: Catalogue
+    oauth: oauth.Config
+    tls: ssl.SSLContext
+    store_slots: Slots
+
+
+@dataclass(frozen=True)
+class Links:
+    """One process's way to the database and to the store. Neither survives a fork."""
+
+    runtime: Runtime
+    database: Database
+    client: StoreClient
+
+
+@asynccontextmanager
+async def open_links(runtime: Runtime) -> AsyncIterator[Links]:
+    database = Database(runtime.database_url)
+    try:
+        async with StoreClient(runtime.store, runtime.model.dialect) as client:
+            yield Links(runtime, database, client)
+    finally:
+        database.close()

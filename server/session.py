@@ -1,0 +1,102 @@
+"""One caller's use of one process: what they may do, what they may see, and their turn at the store."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from server import audit
+from server.access.caller import Caller
+from server.access.decision import Access
+from server.access.narrowing import WHOLE, Narrowing
+from server.db.connection import Connection
+from server.errors import ToolError
+from server.magento.reader import StoreReader
+from server.magento.request import StoreRequest
+from server.privacy import Mask
+from server.runtime import Links
+from server.tools.kit.args import Args, parse_args
+from server.tools.kit.tool import Tool
+from workers import NoSlot
+
+
+class UnknownTool(ToolError):
+    """A withheld tool answers exactly like one that does not exist."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"Unknown tool: {name[:64]}. It does not exist, or is not offered to this connection; an admin "
+            "chooses what is when pairing it."
+        )
+
+
+class Busy(ToolError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The store is busy with other requests. Nothing was done: try again in a few seconds."
+        )
+
+
+class Session:
+    def __init__(
+        self, links: Links, caller: Caller, narrowing: Narrowing = WHOLE, address: str | None = None
+    ) -> None:
+        self.links = links
+        self.runtime = links.runtime
+        self.caller = caller
+        self.address = address
+        self.access = Access(caller, self.runtime.model, self.runtime.settings.allow_writes, narrowing)
+        self._turn: ExitStack | None = None
+        self._has_slot = False
+
+    async def db(self) -> Connection:
+        return await self.links.database.connection()
+
+    async def audit(self, event: str, **detail: Any) -> None:
+        await audit.record_for(await self.db(), self.caller, self.address, event, **detail)
+
+    def mask(self) -> Mask | None:
+        return None if self.caller.sees_people else Mask(self.runtime.keyring.key_for("pseudonyms"))
+
+    async def permitted(self, name: str) -> Tool:
+        tool = self.runtime.catalogue.get(name)
+        reason = self.access.why_withheld(tool) if tool else "there is no such tool"
+        if tool is None or reason:
+            await self.audit("call_refused", tool=name[:64].replace("\0", ""), reason=reason)
+            raise UnknownTool(name)
+        return tool
+
+    async def arguments(self, tool: Tool, given: Mapping[str, Any]) -> Args:
+        args = parse_args(tool.args, given, sees_people=self.caller.sees_people)
+        if lacking := sorted(right for right in args.further_rights() if not self.caller.role.holds(right)):
+            await self.audit("call_refused", tool=tool.name, reason=f"the role lacks {lacking[0]}")
+            raise ToolError(f"These arguments need {', '.join(lacking)}, which the admin's role lacks.")
+        return args
+
+    async def store(self) -> StoreReader:
+        reader = StoreReader(self.send, self.runtime.model)
+        if not reader.model.modules:
+            await reader.boot()
+        return reader
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Within this, the first request to the store takes one of the shared slots, or raises `Busy`."""
+        with ExitStack() as self._turn:
+            try:
+                yield
+            finally:
+                self._turn, self._has_slot = None, False
+
+    def take_slot(self) -> None:
+        if self._turn and not self._has_slot:
+            try:
+                self._turn.enter_context(
+                    self.runtime.store_slots.take(self.runtime.settings.store_concurrency)
+                )
+            except NoSlot:
+                raise Busy from None
+            self._has_slot = True
+
+    async def send(self, request: StoreRequest) -> Any:
+        self.take_slot()
+        return await self.links.client.send(request)

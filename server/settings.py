@@ -1,0 +1,239 @@
+"""Every setting, from `STOREHAND_*` variables, the credentials file and `storehand.toml`, in that order."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    FilePath,
+    HttpUrl,
+    IPvAnyNetwork,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
+
+from oauth import DEFAULT_REDIRECT_URIS
+from server.errors import OperatorError
+from server.magento.names import suggest
+from server.magento.signing import BearerToken, Credentials, IntegrationKeys
+
+CONFIG_FILE = "storehand.toml"
+CREDENTIALS_FILE = "storehand.credentials.toml"
+LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
+
+
+def _base_url(text: str) -> str:
+    url = HttpUrl(text)
+    if url.username or url.query or url.fragment:
+        raise ValueError("give a URL with no user name, query or fragment")
+    return str(url).rstrip("/")
+
+
+def _origin(text: str) -> str:
+    url = urlsplit(_base_url(text).removesuffix("/mcp"))
+    if url.path:
+        raise ValueError("give just the scheme and host, such as https://mcp.example.com")
+    return url.geturl()
+
+
+def _public_origin(text: str) -> str:
+    url = urlsplit(_origin(text))
+    if url.scheme != "https" and url.hostname not in LOOPBACK_HOSTS:
+        raise ValueError("it must be https, unless it is on loopback")
+    return url.geturl()
+
+
+def _database_url(url: SecretStr) -> SecretStr:
+    if urlsplit(url.get_secret_value()).scheme not in ("postgresql", "postgres"):
+        raise ValueError("it must begin with postgresql://")
+    return url
+
+
+def _split(value: Any) -> Any:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _default_state_dir() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "storehand"
+
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+Origin = Annotated[str, AfterValidator(_origin)]
+Key = Annotated[SecretStr, Field(min_length=32)]
+StoreKey = Annotated[SecretStr, Field(min_length=1)]
+Listed = (NoDecode, BeforeValidator(_split))
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="STOREHAND_", env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
+    )
+
+    # The store
+    store_url: Annotated[str, AfterValidator(_base_url)] | None = None
+    """The store's base URL, exactly as Magento sees it."""
+    store_consumer_key: StoreKey | None = None
+    """The first of the Magento integration's four keys."""
+    store_consumer_secret: StoreKey | None = None
+    """The second."""
+    store_access_token: StoreKey | None = None
+    """The third. Given alone, it is sent as a Bearer token."""
+    store_access_token_secret: StoreKey | None = None
+    """The fourth."""
+    store_ca_file: FilePath | None = None
+    """A PEM file of certificate authorities to trust for the store, instead of the system's."""
+    store_timeout: float = Field(30, gt=0)
+    """Seconds to wait for one answer from the store."""
+    store_concurrency: int = Field(16, ge=1)
+    """Tool calls that may wait on the store at once. One more is told to try again."""
+    model_refresh_seconds: float = Field(300, gt=0)
+    """How often the keeper looks for changed views, attributes, categories and permissions."""
+
+    # State
+    state_dir: Path = Field(default_factory=_default_state_dir)
+    """Holds the private PostgreSQL, and the secret key if none is set. `~/.local/state/storehand`."""
+    database_url: Annotated[SecretStr, AfterValidator(_database_url)] | None = None
+    """A PostgreSQL URL. Without one, a private cluster runs in the state folder."""
+    secret_key: Key | None = None
+    """Seals TOTP seeds, and keys signatures and pseudonyms. The same on every machine."""
+    previous_secret_keys: Annotated[list[Key], *Listed] = []
+    """Earlier secret keys, kept until `storehand migrate` has sealed everything with the new one."""
+
+    # Listeners
+    public_url: Annotated[str, AfterValidator(_public_origin)] | None = None
+    """The origin that clients use, such as `https://mcp.example.com`. Without it, the listener's own."""
+    host: str = "127.0.0.1"
+    """The address of the public listener."""
+    port: Port = 7361
+    """Its port."""
+    console_url: Origin | None = None
+    """The origin that admins use for the console. Without it, the listener's own."""
+    console_host: str = "127.0.0.1"
+    """The address of the console's listener."""
+    console_port: Port = 7362
+    """Its port."""
+    trusted_proxies: Annotated[list[IPvAnyNetwork], *Listed] = []
+    """Addresses or networks whose `X-Forwarded-For` is believed. List nginx's here."""
+    allowed_origins: Annotated[list[Origin], *Listed] = ["https://claude.ai", "https://claude.com"]
+    """Browser origins that may call `/mcp`, besides our own."""
+
+    # Workers
+    max_workers: int = Field(32, ge=2)
+    """The most workers at once, draining ones included. Each holds a database connection."""
+    spare_workers: int = Field(4, ge=1)
+    """Workers kept warm for the next connections."""
+    requests_per_connection: int = Field(10_000, ge=1)
+    """Requests that a worker serves before it closes its connection. 1 gives a process per request."""
+    timeout: float = Field(120, gt=0)
+    """Seconds after which a request's worker is killed."""
+
+    # Sign-in
+    allow_dynamic_registration: bool = False
+    """Let any client register itself at `/register`."""
+    allow_loopback_redirects: bool = False
+    """Accept `http://localhost` and its like as redirects, which Claude Code and other local clients need."""
+    allowed_redirect_uris: Annotated[list[str], *Listed] = list(DEFAULT_REDIRECT_URIS)
+    """The callbacks that a client may use."""
+    access_token_minutes: int = Field(60, ge=1, le=1440)
+    """How long an access token lasts."""
+    connection_days: int = Field(30, ge=1, le=365)
+    """How long a connection lasts from its approval, however much it is used."""
+
+    # Policy
+    allow_writes: bool = False
+    """Offer the tools that change the store."""
+    rate_limit: int = Field(120, ge=0)
+    """Tool calls a minute for each caller; 0 for no limit."""
+    write_rate_limit: int = Field(30, ge=0)
+    """Confirmed writes a minute for each caller; 0 for no limit."""
+
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+    """The least severe level that is logged."""
+
+    @model_validator(mode="after")
+    def _spares_fit(self) -> Self:
+        if "spare_workers" in self.model_fields_set and self.spare_workers > self.max_workers:
+            raise ValueError("spare_workers cannot be more than max_workers")
+        return self
+
+    def store(self) -> tuple[str, Credentials]:
+        """The store's URL and keys, which only some commands need."""
+        if not self.store_url:
+            raise OperatorError("No store is set up: run `storehand init`, or set STOREHAND_STORE_URL.")
+        names = ("consumer_key", "consumer_secret", "access_token", "access_token_secret")
+        keys = {name: key.get_secret_value() for name in names if (key := getattr(self, f"store_{name}"))}
+        if keys.keys() == {"access_token"}:
+            return self.store_url, BearerToken(keys["access_token"])
+        if missing := [f"STOREHAND_STORE_{name.upper()}" for name in names if name not in keys]:
+            raise OperatorError(f"The store's keys are incomplete: set {', '.join(missing)}.")
+        return self.store_url, IntegrationKeys(**keys)
+
+    def secrets(self) -> list[str]:
+        """Every secret value, for the log to strike out."""
+        found = [value for _, value in self if isinstance(value, SecretStr)] + self.previous_secret_keys
+        return [secret.get_secret_value() for secret in found]
+
+
+def config_path() -> Path:
+    return Path(os.environ.get("STOREHAND_CONFIG") or CONFIG_FILE)
+
+
+def credentials_path() -> Path:
+    """Beside the settings, unless systemd has handed it over with `LoadCredential=`."""
+    handed_over = os.environ.get("CREDENTIALS_DIRECTORY")
+    if handed_over and (path := Path(handed_over, CREDENTIALS_FILE)).exists():
+        return path
+    return config_path().with_name(CREDENTIALS_FILE)
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """The settings as they are now, with a command's flags on top. Any fault is one line."""
+    if os.environ.get("STOREHAND_CONFIG") and not config_path().exists():
+        raise OperatorError(f"STOREHAND_CONFIG names {config_path()}, which does not exist.")
+    try:
+        environment = EnvSettingsSource(Settings)()
+    except SettingsError as error:
+        raise OperatorError(f"A STOREHAND_* variable is not valid JSON: {error}.") from None
+    flags = {name: value for name, value in overrides.items() if value is not None}
+    return parse_settings(_read(config_path()) | _read(credentials_path()) | environment | flags)
+
+
+def parse_settings(values: dict[str, Any]) -> Settings:
+    """Exactly these values and the defaults, whatever the environment holds."""
+    try:
+        return _Given(**values)
+    except ValidationError as error:
+        raise OperatorError(" ".join(map(_describe, error.errors(include_input=False)))) from None
+
+
+class _Given(Settings):
+    @classmethod
+    def settings_customise_sources(cls, settings_cls: Any, init_settings: Any, *_: Any, **__: Any) -> Any:
+        return (init_settings,)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise OperatorError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
+
+
+def _describe(problem: Any) -> str:
+    message = problem["msg"].removeprefix("Value error, ")
+    if not problem["loc"]:
+        return f"Wrong settings: {message}."
+    name = str(problem["loc"][0])
+    if name not in Settings.model_fields:
+        return f"There is no setting {name!r}. {suggest(name, Settings.model_fields)}"
+    where = ".".join(map(str, problem["loc"]))
+    return f"Wrong setting {where} (STOREHAND_{name.upper()}): {message[0].lower()}{message[1:]}."

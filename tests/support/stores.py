@@ -1,0 +1,90 @@
+"""The store under test: the demo store, or with `--live` a real one that has been declared disposable."""
+
+import os
+from dataclasses import asdict, dataclass
+from functools import cache
+
+import pytest
+
+from server import app
+from server.demo import KEYS, DemoStore
+from server.magento.client import StoreClient
+from server.magento.facts import fetch_model
+from server.settings import parse_settings
+from tests.support.demo_store import running_demo_store
+from tests.support.postgres import run
+
+KEY_NAMES = ("consumer_key", "consumer_secret", "access_token", "access_token_secret")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--live", action="store_true", help="run the tests marked `live` on a real store")
+
+
+def pytest_configure(config):
+    if config.getoption("live") and os.environ.get("STOREHAND_LIVE_DISPOSABLE") != "yes":
+        raise pytest.UsageError(
+            "These tests change the store. Set STOREHAND_LIVE_DISPOSABLE=yes if it can be thrown away."
+        )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("live"):
+        items[:] = [item for item in items if item.get_closest_marker("live")]
+
+
+@dataclass
+class Store:
+    url: str
+    keys: dict
+    demo: DemoStore | None = None
+
+    @property
+    def settings(self):
+        return {"store_url": self.url, **{f"store_{name}": key for name, key in self.keys.items()}}
+
+    def client(self):
+        return StoreClient(app.store_address(parse_settings(self.settings)))
+
+    async def send(self, request):
+        """Straight to the store, past Storehand: for set-up, and to see what really happened."""
+        async with self.client() as client:
+            return await client.send(request)
+
+    async def model(self):
+        async with self.client() as client:
+            return await fetch_model(client)
+
+
+@cache
+def live_store():
+    keys = {name: os.environ[f"STOREHAND_LIVE_{name.upper()}"] for name in KEY_NAMES}
+    store = Store(os.environ["STOREHAND_LIVE_STORE_URL"], keys)
+    model = run(store.model())
+
+    async def known_model():
+        return model
+
+    store.model = known_model
+    return store
+
+
+@pytest.fixture
+def demo_options():
+    """Override this in a module for another demo store."""
+    return {"orders": 30}
+
+
+@pytest.fixture
+def store(request, demo_options):
+    if request.config.getoption("live"):
+        yield live_store()
+    else:
+        with running_demo_store(**demo_options) as demo:
+            yield Store(demo.base_url, asdict(KEYS), demo)
+
+
+@pytest.fixture
+def demo(store):
+    """The demo store itself, for its faults and its log of requests."""
+    return store.demo
