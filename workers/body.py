@@ -13,9 +13,9 @@ SKIPPABLE_BYTES = 64 * 1024
 
 class Body:
     def __init__(
-        self, http: h11.Connection, stream: Stream, headers: Mapping[str, str], seconds: float
+        self, parser: h11.Connection, stream: Stream, headers: Mapping[str, str], seconds: float
     ) -> None:
-        self._http = http
+        self._parser = parser
         self._stream = stream
         self._seconds = seconds
         self._chunked = "transfer-encoding" in headers
@@ -23,6 +23,10 @@ class Body:
         self._data = bytearray()
         self._whole: bytes | None = None
         self._failure: Refusal | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return self._whole is not None
 
     async def read(self, limit: int) -> bytes:
         if self._whole is not None:
@@ -37,7 +41,7 @@ class Body:
 
     async def settle(self) -> bool:
         """Whether the next request can be reached cheaply. It does not wait, so the answer is not held up."""
-        if self._whole is not None:
+        if self.is_whole:
             return True
         if self._failure or self._declared > SKIPPABLE_BYTES:
             return False
@@ -45,24 +49,24 @@ class Body:
             await self._pull(SKIPPABLE_BYTES, deadline=0)
         except TimeoutError:
             # A client that was never told to continue may or may not send its body.
-            return not (self._chunked or self._http.they_are_waiting_for_100_continue)
+            return not (self._chunked or self._parser.they_are_waiting_for_100_continue)
         except h11.RemoteProtocolError:
             return False
-        return self._whole is not None
+        return self.is_whole
 
     async def skip(self) -> None:
         """Reads past what is left of a body that `settle` accepted."""
-        if self._whole is None:
+        if not self.is_whole:
             await self._pull(SKIPPABLE_BYTES, monotonic() + self._seconds)
 
     async def _receive(self, limit: int) -> None:
-        if self._http.they_are_waiting_for_100_continue:
+        if self._parser.they_are_waiting_for_100_continue:
             go_on = h11.InformationalResponse(status_code=100, reason=b"Continue", headers=[])
-            self._stream.write(self._http.send(go_on))
+            self._stream.write(self._parser.send(go_on))
         try:
             await self._pull(limit, monotonic() + self._seconds)
         except TimeoutError:
-            self._failure = Refusal(408, f"The body did not arrive within {self._seconds:g} seconds.")
+            self._failure = Refusal(408, f"The body took more than {self._seconds:g} seconds.")
         except h11.RemoteProtocolError:
             self._failure = Refusal(400, "The body is cut short, or its chunks are malformed.")
         if self._failure:
@@ -71,11 +75,11 @@ class Body:
     async def _pull(self, limit: int, deadline: float) -> None:
         """Reads until the body is whole, or past the limit."""
         while len(self._data) <= limit:
-            event = self._http.next_event()
+            event = self._parser.next_event()
             if type(event) is h11.Data:
                 self._data += event.data
             elif event is h11.NEED_DATA:
-                self._http.receive_data(await self._stream.receive(deadline))
+                self._parser.receive_data(await self._stream.receive(deadline))
             else:
                 self._whole = bytes(self._data)
                 self._data.clear()

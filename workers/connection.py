@@ -18,12 +18,11 @@ from workers.addresses import client_address
 from workers.body import Body
 from workers.messages import Handler, Refusal, Request, Response
 from workers.options import Limits, Networks
+from workers.rendering import InvalidResponse, render
 from workers.sockets import Accepted, accept
 from workers.stream import Stream
 
 log = structlog.get_logger()
-
-_END = h11.EndOfMessage()
 
 
 class Hangup(Exception):
@@ -42,8 +41,8 @@ class Connection:
         self._limits = limits
         self._trusted_proxies = trusted_proxies
         self._may_stay_open = may_stay_open
-        self._http = h11.Connection(h11.SERVER, max_incomplete_event_size=limits.head_bytes)
         self._stream = Stream()
+        self._pipelined = b""
         self._head_only = False
 
     async def serve(self, handler: Handler) -> None:
@@ -52,7 +51,7 @@ class Connection:
             await loop.connect_accepted_socket(lambda: self._stream, self._accepted.sock)
             try:
                 while await self._exchange(handler):
-                    self._http.start_next_cycle()
+                    pass
             finally:
                 self._stream.close()
 
@@ -62,53 +61,39 @@ class Connection:
 
     async def _exchange(self, handler: Handler) -> bool:
         """Serves one request, and says whether another may follow."""
-        try:
-            request, body = await self._read_request()
-            response = await _call(handler, request)
-        except Refusal as refusal:
-            await self._answer_and_close(Response.text(refusal.reason + "\n", refusal.status))
-            return False
-        if not (
-            await body.settle() and self._http.their_state is not h11.MUST_CLOSE and self._may_stay_open()
-        ):
-            await self._answer_and_close(response)
-            return False
-        await self._answer(response, closing=False)
-        await body.skip()
-        return self._http.our_state is h11.DONE
-
-    async def _read_request(self) -> tuple[Request, Body]:
+        # h11 never sees our answers, so each request gets a parser of its own.
+        parser = h11.Connection(h11.SERVER, max_incomplete_event_size=self._limits.head_bytes)
         self._head_only = False
-        head = await self._read_head()
-        self._head_only = head.method == b"HEAD"
-        headers = heads.checked_headers(head, self._limits.head_bytes)
-        path, query = heads.path_and_query(head)
-        body = Body(self._http, self._stream, headers, self._limits.body_seconds)
-        forwarded_for = headers.get("x-forwarded-for", "")
-        request = Request(
-            method=head.method.decode(),
-            path=path,
-            query_string=query,
-            headers=headers,
-            client_address=client_address(self._accepted.peer, forwarded_for, self._trusted_proxies),
-            listener=self._accepted.listener,
-            read_body=body.read,
-        )
-        return request, body
+        try:
+            head = await self._read_head(parser)
+            self._head_only = head.method == b"HEAD"
+            headers = heads.checked_headers(head, self._limits.head_bytes)
+            body = Body(parser, self._stream, headers, self._limits.body_seconds)
+            response = await _call(handler, self._request(head, headers, body))
+        except Refusal as refusal:
+            await self._answer(Response.text(refusal.reason + "\n", refusal.status), closing=True)
+            await self._linger()
+            return False
+        last = heads.asks_to_close(head, headers)
+        staying = await body.settle() and not last and self._may_stay_open()
+        await self._answer(response, closing=not staying)
+        if staying:
+            await body.skip()
+            self._pipelined = parser.trailing_data[0]
+        elif not (last and body.is_whole):  # more may be on its way
+            await self._linger()
+        return staying
 
-    async def _read_head(self) -> h11.Request:
-        http, limits = self._http, self._limits
-        if not http.trailing_data[0]:
-            # An idle connection closes in silence: a 408 could be taken for the next request's answer.
-            http.receive_data(await self._stream.receive(monotonic() + limits.idle_seconds))
+    async def _read_head(self, parser: h11.Connection) -> h11.Request:
+        stream, limits = self._stream, self._limits
+        # An idle connection closes in silence: a 408 could be taken for the next request's answer.
+        parser.receive_data(self._pipelined or await stream.receive(monotonic() + limits.idle_seconds))
         deadline = monotonic() + limits.head_seconds
         try:
-            while (event := http.next_event()) is h11.NEED_DATA:
-                http.receive_data(await self._stream.receive(deadline))
+            while (event := parser.next_event()) is h11.NEED_DATA:
+                parser.receive_data(await stream.receive(deadline))
         except TimeoutError:
-            raise Refusal(
-                408, f"The headers did not arrive within {limits.head_seconds:g} seconds."
-            ) from None
+            raise Refusal(408, f"The headers took more than {limits.head_seconds:g} seconds.") from None
         except h11.RemoteProtocolError as error:
             if error.error_status_hint == 431:
                 raise heads.head_too_large(limits.head_bytes) from None
@@ -118,28 +103,33 @@ class Connection:
             raise Hangup
         return event
 
-    async def _answer_and_close(self, response: Response) -> None:
-        client_has_finished = self._http.their_state is h11.MUST_CLOSE
-        await self._answer(response, closing=True)
-        if not client_has_finished:
-            await self._stream.linger(monotonic() + self._limits.body_seconds)
+    def _request(self, head: h11.Request, headers: dict[str, str], body: Body) -> Request:
+        path, query = heads.path_and_query(head)
+        forwarded_for = headers.get("x-forwarded-for", "")
+        return Request(
+            method=head.method.decode(),
+            path=path,
+            query_string=query,
+            headers=headers,
+            client_address=client_address(self._accepted.peer, forwarded_for, self._trusted_proxies),
+            listener=self._accepted.listener,
+            read_body=body.read,
+        )
 
     async def _answer(self, response: Response, *, closing: bool) -> None:
         self._write(response, closing=closing)
         await self._stream.flush(monotonic() + self._limits.send_seconds)
 
+    async def _linger(self) -> None:
+        await self._stream.linger(monotonic() + self._limits.body_seconds)
+
     def _write(self, response: Response, *, closing: bool) -> None:
         try:
-            head = heads.response_head(response, closing=closing)
-        except (h11.LocalProtocolError, UnicodeError):
-            # Not the error itself: it quotes the header's value.
-            log.error("A response has an invalid status or header", status=response.status)
-            response = _internal_error()
-            head = heads.response_head(response, closing=closing)
-        data = self._http.send(head)
-        if not self._head_only and response.status not in heads.BODILESS_STATUSES:
-            data += self._http.send(h11.Data(response.body))
-        self._stream.write(data + self._http.send(_END))
+            data = render(response, closing=closing, head_only=self._head_only)
+        except InvalidResponse as error:
+            log.error("A response cannot be sent", cause=str(error))
+            data = render(_internal_error(), closing=closing, head_only=self._head_only)
+        self._stream.write(data)
 
 
 async def _call(handler: Handler, request: Request) -> Response:

@@ -1,18 +1,11 @@
-"""Request and response heads: the checks that h11 leaves to us, and the translation to our own types."""
+"""A request's head: the checks that h11 leaves to us, and what it says in our own terms."""
 
 import re
-import time
-from email.utils import formatdate
-from functools import lru_cache
-from http import HTTPStatus
 
 import h11
 
-from workers.messages import Refusal, Response
+from workers.messages import Refusal
 
-BODILESS_STATUSES = (204, 304)
-
-_REASONS = {status.value: status.phrase.encode() for status in HTTPStatus}
 _SCHEME_AND_HOST = re.compile(r"https?://[^/?]*/?", re.IGNORECASE)
 
 
@@ -54,19 +47,6 @@ def path_and_query(head: h11.Request) -> tuple[str, str]:
     return path, query
 
 
-def response_head(response: Response, *, closing: bool) -> h11.Response:
-    """h11 checks every header here, so a value with a line break raises before anything is sent."""
-    headers = [(name.encode(), value.encode()) for name, value in response.headers]
-    headers.append((b"Date", _date(int(time.time()))))
-    if response.status not in BODILESS_STATUSES:
-        headers.append((b"Content-Length", b"%d" % len(response.body)))
-    if closing:
-        headers.append((b"Connection", b"close"))
-    return h11.Response(
-        status_code=response.status, reason=_REASONS.get(response.status, b""), headers=headers
-    )
-
-
-@lru_cache(maxsize=1)
-def _date(second: int) -> bytes:
-    return formatdate(second, usegmt=True).encode()
+def asks_to_close(head: h11.Request, headers: dict[str, str]) -> bool:
+    options = headers.get("connection", "").lower().split(",")
+    return head.http_version == b"1.0" or "close" in map(str.strip, options)

@@ -16,6 +16,7 @@ from workers.children import fork, one_line, run_keeper
 from workers.exits import OVERDUE, cause_of, is_news, reap
 from workers.options import Generation
 from workers.pool import Child, Phase, Pool
+from workers.rehearsal import rehearse
 from workers.signals import Signals, caught_signals
 from workers.systemd import Notifier
 from workers.worker import Worker
@@ -38,6 +39,7 @@ def supervise(
     """Serves until SIGTERM or SIGINT, closes the listeners, and returns once every child is gone."""
     for listener in listeners.values():
         listener.setblocking(False)
+    rehearse()
     with caught_signals() as signals, closing(Pipes()) as pipes:
         _Master(listeners, load, on_ready, signals, pipes).run()
 

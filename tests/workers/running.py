@@ -117,7 +117,18 @@ class Daemon:
         return [each for each in recorded if each.items() >= {"event": event, **details}.items()]
 
     def wait_for(self, event, **details):
-        return eventually(lambda: self.events(event, **details))[-1]
+        eventually(lambda: self.events(event, **details) or not self._is_running())
+        found = self.events(event, **details)
+        assert found, f"the daemon ended before {event!r}"
+        return found[-1]
+
+    def _is_running(self):
+        """Whether any of its processes is left."""
+        self.process.poll()
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, 0)
+            return True
+        return False
 
     def children(self):
         return {child.pid for child in psutil.Process(self.process.pid).children() if not is_gone(child.pid)}

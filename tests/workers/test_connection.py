@@ -5,6 +5,7 @@ import select
 import socket
 import threading
 from contextlib import contextmanager, suppress
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -21,34 +22,37 @@ BAD_HEADERS = [("X", "a\r\nSet-Cookie: secret"), ("X", "secret\n"), ("X\r\nY", "
 FAILURES = {"refuse": Refusal(403, "Not you."), "crash": OSError("secret"), "hangup": Hangup()}
 
 
+async def handle(server, request):
+    match request.path.split("/")[1:]:
+        case ["raise", name]:
+            raise FAILURES[name]
+        case ["status", status]:
+            return Response(int(status), b"unread")
+        case ["header", index]:
+            return Response(headers=[BAD_HEADERS[int(index)]])
+        case ["framed"]:
+            return Response(200, b"abc", [("content-length", "1"), ("Transfer-Encoding", "chunked")])
+        case ["big"]:
+            return Response(body=bytes(32 * 1024 * 1024))
+        case ["wait"]:
+            server.entered.set()
+            await asyncio.to_thread(server.go_on.wait, 30)
+            server.finished.set()
+        case ["retry"]:
+            with suppress(Refusal):
+                await request.body(2)
+            await request.body(8 * MAX_BODY_BYTES)
+        case ["describe", *_]:
+            return Response.json([request.path, request.query_string, request.headers, request.listener])
+    return Response(body=await request.body())
+
+
 @contextmanager
 def serving(run, limits):
     server = SimpleNamespace(entered=threading.Event(), go_on=threading.Event(), finished=threading.Event())
 
-    async def handle(request):
-        match request.path.split("/")[1:]:
-            case ["raise", name]:
-                raise FAILURES[name]
-            case ["status", status]:
-                return Response(int(status), b"unread")
-            case ["header", index]:
-                return Response(headers=[BAD_HEADERS[int(index)]])
-            case ["big"]:
-                return Response(body=bytes(32 * 1024 * 1024))
-            case ["wait"]:
-                server.entered.set()
-                await asyncio.to_thread(server.go_on.wait, 30)
-                server.finished.set()
-            case ["retry"]:
-                with suppress(Refusal):
-                    await request.body(2)
-                await request.body(8 * MAX_BODY_BYTES)
-            case ["describe", *_]:
-                return Response.json([request.path, request.query_string, request.headers, request.listener])
-        return Response(body=await request.body())
-
     async def main():
-        task = asyncio.create_task(serve_many(listener, handle, limits, "mock"))
+        task = asyncio.create_task(serve_many(listener, partial(handle, server), limits, "mock"))
         await asyncio.to_thread(stop.wait)
         task.cancel()
         await asyncio.wait([task])
@@ -123,7 +127,7 @@ def test_head_204_and_304_have_no_body(client):
     assert client.rest() == b""
 
 
-@pytest.mark.parametrize("data", [b"GET / HTTP/1.0\r\n\r\n", head("/", "Connection: close")])
+@pytest.mark.parametrize("data", [b"GET / HTTP/1.0\r\n\r\n", head("/", "Connection: TE, Close")])
 def test_a_client_may_ask_to_close(client, data):
     assert client.send(data).answer().closes
     assert client.rest() == b""
@@ -221,6 +225,11 @@ def test_an_invalid_response_is_never_sent(client, path):
     assert answer.status == 500
     assert "secret" not in f"{answer} {logs}"
     assert client.ask().status == 200
+
+
+def test_framing_is_the_servers_alone(client):
+    answer = client.ask("/framed")
+    assert (answer.body, answer.headers.keys()) == (b"abc", {"date", "content-length"})
 
 
 def test_hangup_closes_with_no_answer(client):
