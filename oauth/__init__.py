@@ -25,6 +25,7 @@ from oauth.database import Connection
 from oauth.errors import AdminError, InvalidValue, LockedOut, NotFound, Throttled, WrongCode
 from oauth.events import Event
 from oauth.pairing import PendingRequest, approve, deny, find_request
+from oauth.routes import Endpoint, routes
 from oauth.throttle import Throttle, address_key
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "Config",
     "Connection",
     "ConnectionInfo",
+    "Endpoint",
     "Event",
     "InvalidValue",
     "LockedOut",
@@ -59,6 +61,7 @@ __all__ = [
     "revoke_connection",
     "revoke_subject",
     "rotate_client_secret",
+    "routes",
     "set_client_disabled",
     "touch",
 ]

@@ -1,4 +1,4 @@
-"""Clients of all three kinds, and what an admin can do with them. `actor` is that admin, for the audit log."""
+"""Clients of all three kinds, and what an admin (the `actor` in the audit log) can do with them."""
 
 import secrets
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Self
 from urllib.parse import urlsplit
+from uuid import UUID
 
 import asyncpg
 
@@ -41,15 +42,24 @@ class Client:
     @classmethod
     def from_row(cls, row: asyncpg.Record) -> Self:
         columns = {name: row[name] for name in cls.__dataclass_fields__}
-        return cls(**columns | {"kind": ClientKind(row["kind"])})
+        columns["kind"] = ClientKind(row["kind"])
+        return cls(**columns)
 
     @property
     def host(self) -> str | None:
         """Who publishes its metadata document: unlike the name, this is verified."""
         return urlsplit(self.id).hostname if self.kind is ClientKind.DOCUMENT else None
 
-    def event(self, name: str, subject: str | None, address: str | None, **detail: object) -> Event:
-        return Event(name, subject, self.name, address=address, detail={"client_id": self.id, **detail})
+    def event(
+        self,
+        name: str,
+        subject: str | None,
+        address: str | None,
+        connection_id: UUID | None = None,
+        /,
+        **detail: object,
+    ) -> Event:
+        return Event(name, subject, self.name, connection_id, address, {"client_id": self.id, **detail})
 
 
 async def get_client(db: Connection, client_id: str) -> Client | None:
@@ -116,7 +126,7 @@ async def set_client_disabled(
     actor: str | None = None,
     address: str | None = None,
 ) -> None:
-    """A disabled client is refused everywhere. Its connections are kept, and work again once it is enabled."""
+    """A disabled client is refused everywhere. Its connections work again once it is enabled."""
     async with db.transaction():
         client = await _lock_client(db, client_id)
         await db.execute("UPDATE oauth_clients SET disabled = $2 WHERE id = $1", client.id, disabled)

@@ -54,7 +54,7 @@ def pairing_code(browser_key: str) -> str:
 async def find_request(
     db: Connection, config: Config, code: str, *, subject: str, address: str | None
 ) -> PendingRequest:
-    """Raises `WrongCode` or `LockedOut`. Call it outside a transaction: a rollback would forgive the guess."""
+    """Raises `WrongCode` or `LockedOut`. Call it outside a transaction: a rollback forgives the guess."""
     async with db.transaction():
         await _WRONG_CODES.check(db, subject)
         # A right code forgives nothing, since anyone can begin a request and so know one.
@@ -85,7 +85,8 @@ async def approve(
     async with db.transaction():
         client, origin = await _decide(db, request_id, "approved")
         await db.execute(
-            "UPDATE oauth_requests SET subject = $2, scopes = $3, profile = $4, for_scripts = $5 WHERE id = $1",
+            """UPDATE oauth_requests SET subject = $2, scopes = $3, profile = $4, for_scripts = $5
+               WHERE id = $1""",
             *(request_id, subject, granted, profile, for_scripts),
         )
         detail = {**origin, "scopes": granted, "profile": profile, "for_scripts": for_scripts}
