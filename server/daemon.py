@@ -1,27 +1,26 @@
-"""Starts the daemon: sockets, database and store model first, so that a fault is one line before any fork."""
+"""Starts the daemon: sockets, database and store model first, so a fault is one line before any fork."""
 
 import asyncio
+import os
+import signal
 import socket
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import anyio
-import asyncpg
 import structlog
 
 import workers
 from server import app, keeper
-from server.db.connection import Connection, connected
-from server.db.migrate import migrate
-from server.db.snapshots import load_model, save_model
+from server.db.connection import Connection
+from server.db.snapshots import load_model
 from server.errors import OperatorError
 from server.logs import configure_logs
-from server.magento.client import StoreClient
 from server.magento.errors import StoreError
-from server.magento.facts import fetch_model
 from server.magento.model import StoreModel
 from server.runtime import Runtime
-from server.settings import Settings
+from server.settings import Settings, unknown_variables
+from server.startup import make_ready, operator_connection, refresh_model, running_database
 
 log = structlog.get_logger()
 
@@ -29,63 +28,73 @@ _FIRST_FETCH_SECONDS = 15
 _BOUND_AT_START = ("host", "port", "console_host", "console_port", "database_url", "state_dir")
 
 
-def serve(read_settings: Callable[[], Settings], on_ready: Callable[[Runtime], None]) -> None:
+def serve(
+    read_settings: Callable[[], Settings], on_ready: Callable[[Runtime], None] = lambda _: None
+) -> None:
     """Run until SIGTERM or SIGINT. `read_settings` is called again for each SIGHUP."""
+    signal.signal(signal.SIGHUP, lambda *_: None)  # too early to matter: the first load is still to come
     first = read_settings()
     configure_logs(first.log_level, first.secrets())
     app.store_address(first)
-    with ExitStack() as stack:
-        listeners = {name: stack.enter_context(each) for name, each in _listeners(first).items()}
-        database = stack.enter_context(app.database_url(first))
+    for name in unknown_variables():
+        log.warning("no such setting", variable=name)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        listeners = _listeners(first, stack)
+        database = stack.enter_context(running_database(first))
         asyncio.run(_prepare(first, database))
         loaded: list[Runtime] = []
 
         def load() -> workers.Generation:
             settings = read_settings()
-            if changed := [
-                name for name in _BOUND_AT_START if getattr(settings, name) != getattr(first, name)
-            ]:
-                raise OperatorError(f"Changing {changed[0]} takes a restart, not a reload.")
+            _check_reloadable(first, settings)
             model = asyncio.run(_snapshot(settings, database))
             loaded[:] = [app.build_runtime(_as_bound(settings, listeners), database, model)]
             generation = app.generation(loaded[0])
             configure_logs(settings.log_level, settings.secrets())
             return generation
 
+        def ready() -> None:
+            _log_ready(loaded[0])
+            on_ready(loaded[0])
+
         try:
-            workers.supervise(listeners, load, lambda: on_ready(loaded[0]))
+            workers.supervise(listeners, load, ready)
         except workers.BootFailure as failure:
             raise OperatorError(str(failure)) from None
 
 
-async def known_model(settings: Settings, db: Connection) -> StoreModel:
-    """The snapshot, which is fetched first if there is none. Raises `StoreError` if that fails."""
-    address = app.store_address(settings)
-    model = await load_model(db, address.url)
-    if model is None:
-        async with StoreClient(address) as client:
-            model = await fetch_model(client)
-        await save_model(db, address.url, model)
-    return model
+def _check_reloadable(first: Settings, settings: Settings) -> None:
+    for name in _BOUND_AT_START:
+        if getattr(settings, name) != getattr(first, name):
+            raise OperatorError(f"Changing {name} takes a restart, not a reload.")
+
+
+def _log_ready(runtime: Runtime) -> None:
+    log.info(
+        "ready",
+        mcp_url=f"{runtime.oauth.public_url}/mcp",
+        console_url=runtime.console_url,
+        port=runtime.settings.port,
+        console_port=runtime.settings.console_port,
+        store=runtime.store.url,
+        pid=os.getpid(),
+    )
 
 
 async def _prepare(settings: Settings, database: str) -> None:
-    async with connected(database) as db:
-        try:
-            for name in await migrate(db):
-                log.info("migrated", step=name)
-        except asyncpg.PostgresError as error:
-            raise OperatorError(f"Cannot migrate the database: {error.args[0]}.") from None
-        # Nothing is being served yet, so this once the master may wait a little for the store.
-        with anyio.move_on_after(_FIRST_FETCH_SECONDS):
-            try:
-                await known_model(settings, db)
-            except StoreError:
-                return  # the keeper says why, and keeps trying
+    async with operator_connection(database) as db:
+        await _check_connection_budget(settings, db)
+        for name in await make_ready(db):
+            log.info("migrated", step=name)
+        if await load_model(db, settings.store()[0]) is None:
+            # Nothing is being served yet, so this once the master may wait a little for the store.
+            # If that fails the keeper says why, and keeps trying.
+            with suppress(StoreError), anyio.move_on_after(_FIRST_FETCH_SECONDS):
+                await refresh_model(settings, db)
 
 
 async def _snapshot(settings: Settings, database: str) -> StoreModel:
-    async with connected(database) as db:
+    async with operator_connection(database) as db:
         await _check_connection_budget(settings, db)
         return await load_model(db, settings.store()[0]) or StoreModel()
 
@@ -103,7 +112,7 @@ async def _check_connection_budget(settings: Settings, db: Connection) -> None:
         )
 
 
-def _listeners(settings: Settings) -> dict[str, socket.socket]:
+def _listeners(settings: Settings, stack: ExitStack) -> dict[str, socket.socket]:
     wanted = {
         "public": (settings.host, settings.port, "STOREHAND_PORT"),
         "console": (settings.console_host, settings.console_port, "STOREHAND_CONSOLE_PORT"),
@@ -111,7 +120,7 @@ def _listeners(settings: Settings) -> dict[str, socket.socket]:
     listeners = workers.inherited_sockets()
     for name, (host, port, setting) in wanted.items():
         try:
-            listeners[name] = listeners.get(name) or workers.listen(host, port)
+            listeners[name] = stack.enter_context(listeners.get(name) or workers.listen(host, port))
         except OSError as error:
             cause = (error.strerror or str(error)).partition(" (")[0].lower()
             raise OperatorError(f"Cannot listen on {host}:{port}: {cause}. See {setting}.") from None

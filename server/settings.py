@@ -23,6 +23,7 @@ from oauth import DEFAULT_REDIRECT_URIS
 from server.errors import OperatorError
 from server.magento.names import suggest
 from server.magento.signing import BearerToken, Credentials, IntegrationKeys
+from workers.options import MOST_WORKERS
 
 CONFIG_FILE = "storehand.toml"
 CREDENTIALS_FILE = "storehand.credentials.toml"
@@ -60,11 +61,24 @@ def _split(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
+def _lower(value: Any) -> str:
+    return str(value).lower()
+
+
+def _in_home(path: Path) -> Path:
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        raise ValueError("there is no such home folder") from None
+
+
 def _default_state_dir() -> Path:
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "storehand"
 
 
 Port = Annotated[int, Field(ge=0, le=65535)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Host = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:%-]+$")]
 Origin = Annotated[str, AfterValidator(_origin)]
 Key = Annotated[SecretStr, Field(min_length=32)]
 StoreKey = Annotated[SecretStr, Field(min_length=1)]
@@ -89,15 +103,15 @@ class Settings(BaseSettings):
     """The fourth."""
     store_ca_file: FilePath | None = None
     """A PEM file of certificate authorities to trust for the store, instead of the system's."""
-    store_timeout: float = Field(30, gt=0)
+    store_timeout: Seconds = 30
     """Seconds to wait for one answer from the store."""
     store_concurrency: int = Field(16, ge=1)
     """Tool calls that may wait on the store at once. One more is told to try again."""
-    model_refresh_seconds: float = Field(300, gt=0)
+    model_refresh_seconds: Seconds = 300
     """How often the keeper looks for changed views, attributes, categories and permissions."""
 
     # State
-    state_dir: Path = Field(default_factory=_default_state_dir)
+    state_dir: Annotated[Path, AfterValidator(_in_home)] = Field(default_factory=_default_state_dir)
     """Holds the private PostgreSQL, and the secret key if none is set. `~/.local/state/storehand`."""
     database_url: Annotated[SecretStr, AfterValidator(_database_url)] | None = None
     """A PostgreSQL URL. Without one, a private cluster runs in the state folder."""
@@ -109,13 +123,13 @@ class Settings(BaseSettings):
     # Listeners
     public_url: Annotated[str, AfterValidator(_public_origin)] | None = None
     """The origin that clients use, such as `https://mcp.example.com`. Without it, the listener's own."""
-    host: str = "127.0.0.1"
+    host: Host = "127.0.0.1"
     """The address of the public listener."""
     port: Port = 7361
     """Its port."""
     console_url: Origin | None = None
     """The origin that admins use for the console. Without it, the listener's own."""
-    console_host: str = "127.0.0.1"
+    console_host: Host = "127.0.0.1"
     """The address of the console's listener."""
     console_port: Port = 7362
     """Its port."""
@@ -125,13 +139,13 @@ class Settings(BaseSettings):
     """Browser origins that may call `/mcp`, besides our own."""
 
     # Workers
-    max_workers: int = Field(32, ge=2)
+    max_workers: int = Field(32, ge=2, le=MOST_WORKERS)
     """The most workers at once, draining ones included. Each holds a database connection."""
     spare_workers: int = Field(4, ge=1)
     """Workers kept warm for the next connections."""
     requests_per_connection: int = Field(10_000, ge=1)
     """Requests that a worker serves before it closes its connection. 1 gives a process per request."""
-    timeout: float = Field(120, gt=0)
+    timeout: Seconds = 120
     """Seconds after which a request's worker is killed."""
 
     # Sign-in
@@ -154,7 +168,7 @@ class Settings(BaseSettings):
     write_rate_limit: int = Field(30, ge=0)
     """Confirmed writes a minute for each caller; 0 for no limit."""
 
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = "info"
     """The least severe level that is logged."""
 
     @model_validator(mode="after")
@@ -190,23 +204,36 @@ def credentials_path() -> Path:
     handed_over = os.environ.get("CREDENTIALS_DIRECTORY")
     if handed_over and (path := Path(handed_over, CREDENTIALS_FILE)).exists():
         return path
-    return config_path().with_name(CREDENTIALS_FILE)
+    return config_path().parent / CREDENTIALS_FILE
 
 
-def load_settings(**overrides: Any) -> Settings:
+def load_settings(**flags: Any) -> Settings:
     """The settings as they are now, with a command's flags on top. Any fault is one line."""
-    if os.environ.get("STOREHAND_CONFIG") and not config_path().exists():
-        raise OperatorError(f"STOREHAND_CONFIG names {config_path()}, which does not exist.")
+    in_file = read_toml(config_path(), required=bool(os.environ.get("STOREHAND_CONFIG")))
+    return parse_settings(in_file | read_toml(credentials_path()) | environment_settings(**flags))
+
+
+def environment_settings(**flags: Any) -> dict[str, Any]:
+    """The values of the `STOREHAND_*` variables, and on top of them the flags that were given."""
     try:
         environment = EnvSettingsSource(Settings)()
     except SettingsError as error:
         raise OperatorError(f"A STOREHAND_* variable is not valid JSON: {error}.") from None
-    flags = {name: value for name, value in overrides.items() if value is not None}
-    return parse_settings(_read(config_path()) | _read(credentials_path()) | environment | flags)
+    return environment | {name: value for name, value in flags.items() if value is not None}
+
+
+def unknown_variables() -> list[str]:
+    """Worth a warning but not a refusal: Kubernetes, for one, makes up variables with a service's name."""
+    known = {f"STOREHAND_{name.upper()}" for name in (*Settings.model_fields, "config", "token")}
+    return sorted(name for name in os.environ if name.startswith("STOREHAND_") and name.upper() not in known)
 
 
 def parse_settings(values: dict[str, Any]) -> Settings:
     """Exactly these values and the defaults, whatever the environment holds."""
+    if unknown := sorted(values.keys() - Settings.model_fields.keys()):
+        raise OperatorError(
+            f"There is no setting {unknown[0]!r}. {suggest(unknown[0], Settings.model_fields)}"
+        )
     try:
         return _Given(**values)
     except ValidationError as error:
@@ -219,12 +246,12 @@ class _Given(Settings):
         return (init_settings,)
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, *, required: bool = False) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text("utf-8-sig"))
-    except FileNotFoundError:
-        return {}
     except (OSError, ValueError) as error:
+        if isinstance(error, FileNotFoundError) and not required:
+            return {}
         raise OperatorError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
 
 
@@ -233,7 +260,5 @@ def _describe(problem: Any) -> str:
     if not problem["loc"]:
         return f"Wrong settings: {message}."
     name = str(problem["loc"][0])
-    if name not in Settings.model_fields:
-        return f"There is no setting {name!r}. {suggest(name, Settings.model_fields)}"
     where = ".".join(map(str, problem["loc"]))
     return f"Wrong setting {where} (STOREHAND_{name.upper()}): {message[0].lower()}{message[1:]}."

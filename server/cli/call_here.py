@@ -1,0 +1,59 @@
+"""A tool call in this process, by the same path as one that comes over MCP."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from server import app
+from server.access.caller import local_caller
+from server.access.grants import parse_grants
+from server.calls import call_tool
+from server.cli.database import Installation, on_database
+from server.cli.tools import named_tool
+from server.db.snapshots import load_model
+from server.errors import OperatorError, ToolError
+from server.logs import configure_logs
+from server.magento.model import StoreModel
+from server.runtime import open_links
+from server.session import Session, UnknownTool
+from server.settings import load_settings
+from server.startup import refresh_model
+from server.tools.kit.schemas import Schema, input_schema
+from server.tools.kit.tool import Tool
+
+
+def schema_of(name: str) -> Schema:
+    return input_schema(named_tool(name).args)
+
+
+def call_here(name: str, arguments: Mapping[str, Any], admin: str | None, scopes: Sequence[str]) -> Any:
+    tool, settings = named_tool(name), load_settings()
+    configure_logs(settings.log_level, settings.secrets())
+    app.store_address(settings)  # refused before any database is made
+
+    async def call(at: Installation) -> Any:
+        caller = await local_caller(at.db, admin, parse_grants(scopes, at.config.scopes))
+        runtime = app.build_runtime(settings, at.database_url, await _model(at, tool))
+        async with open_links(runtime) as links:
+            session = Session(links, caller)
+            try:
+                answer = await call_tool(session, name, arguments)
+            except UnknownTool:
+                # Unlike a client, the operator may know why.
+                raise OperatorError(f"{name} is withheld: {session.access.why_withheld(tool)}.") from None
+        if answer.data is None:
+            raise ToolError(answer.error)
+        return answer.data
+
+    return on_database(call, settings)
+
+
+async def _model(at: Installation, tool: Tool) -> StoreModel:
+    """The snapshot, unless no keeper has kept it fresh, or it may predate a permission just granted."""
+    url = at.settings.store()[0]
+    fresh = await at.db.fetchval(
+        "SELECT fetched_at > now() - $2::interval FROM store_snapshots WHERE store_url = $1",
+        *(url, 2 * timedelta(seconds=at.settings.model_refresh_seconds)),
+    )
+    model = await load_model(at.db, url) if fresh else None
+    return model if model and all(map(model.offers, tool.routes)) else await refresh_model(at.settings, at.db)
