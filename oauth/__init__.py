@@ -27,6 +27,7 @@ from oauth.events import Event
 from oauth.pairing import PendingRequest, approve, deny, find_request
 from oauth.routes import Endpoint, routes
 from oauth.throttle import Throttle, address_key
+from oauth.urls import is_usable_redirect
 
 __all__ = [
     "DEFAULT_REDIRECT_URIS",
@@ -56,6 +57,7 @@ __all__ = [
     "deny",
     "digest",
     "find_request",
+    "is_usable_redirect",
     "list_clients",
     "list_connections",
     "revoke_connection",

@@ -35,9 +35,14 @@ def same_redirect(registered: str, uri: str) -> bool:
     return _LOOPBACK_ORIGIN.sub(r"\1", registered) == _LOOPBACK_ORIGIN.sub(r"\1", uri)
 
 
-def is_allowed_redirect(config: Config, uri: str) -> bool:
+def is_usable_redirect(uri: str) -> bool:
+    """Whether it could ever receive a code. An allow-list entry that fails this matches nothing."""
     parts = split_url(uri)
-    if parts is None or (parts.scheme == "http" and not is_loopback(uri)):
+    return parts is not None and (parts.scheme != "http" or is_loopback(uri))
+
+
+def is_allowed_redirect(config: Config, uri: str) -> bool:
+    if not is_usable_redirect(uri):
         return False
     if config.allow_loopback_redirects and is_loopback(uri):
         return True
