@@ -4,7 +4,7 @@ import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from pydantic import (
     AfterValidator,
@@ -27,10 +27,13 @@ from workers.options import MOST_WORKERS
 
 CONFIG_FILE = "storehand.toml"
 CREDENTIALS_FILE = "storehand.credentials.toml"
+SHORTEST_KEY = 32
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 
 def _base_url(text: str) -> str:
+    if not text.lower().startswith(("https://", "http://")):
+        raise ValueError("it must begin with https:// or http://")
     url = HttpUrl(text)
     if url.username or url.query or url.fragment:
         raise ValueError("give a URL with no user name, query or fragment")
@@ -52,9 +55,19 @@ def _public_origin(text: str) -> str:
 
 
 def _database_url(url: SecretStr) -> SecretStr:
-    if urlsplit(url.get_secret_value()).scheme not in ("postgresql", "postgres"):
+    try:
+        scheme = urlsplit(url.get_secret_value()).scheme
+    except ValueError:  # its own words could quote the password
+        raise ValueError("it is malformed: percent-encode the password") from None
+    if scheme not in ("postgresql", "postgres"):
         raise ValueError("it must begin with postgresql://")
     return url
+
+
+def _long_enough(key: SecretStr) -> SecretStr:
+    if len(key) < SHORTEST_KEY:
+        raise ValueError(f"it must have at least {SHORTEST_KEY} characters")
+    return key
 
 
 def _split(value: Any) -> Any:
@@ -80,7 +93,7 @@ Port = Annotated[int, Field(ge=0, le=65535)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Host = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:%-]+$")]
 Origin = Annotated[str, AfterValidator(_origin)]
-Key = Annotated[SecretStr, Field(min_length=32)]
+Key = Annotated[SecretStr, AfterValidator(_long_enough)]
 StoreKey = Annotated[SecretStr, Field(min_length=1)]
 Listed = (NoDecode, BeforeValidator(_split))
 
@@ -94,13 +107,13 @@ class Settings(BaseSettings):
     store_url: Annotated[str, AfterValidator(_base_url)] | None = None
     """The store's base URL, exactly as Magento sees it."""
     store_consumer_key: StoreKey | None = None
-    """The first of the Magento integration's four keys."""
+    """The Magento integration's consumer key."""
     store_consumer_secret: StoreKey | None = None
-    """The second."""
+    """Its consumer secret."""
     store_access_token: StoreKey | None = None
-    """The third. Given alone, it is sent as a Bearer token."""
+    """Its access token. Given alone, it is sent as a Bearer token."""
     store_access_token_secret: StoreKey | None = None
-    """The fourth."""
+    """Its access token secret."""
     store_ca_file: FilePath | None = None
     """A PEM file of certificate authorities to trust for the store, instead of the system's."""
     store_timeout: Seconds = 30
@@ -168,6 +181,7 @@ class Settings(BaseSettings):
     write_rate_limit: int = Field(30, ge=0)
     """Confirmed writes a minute for each caller; 0 for no limit."""
 
+    # Logs
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = "info"
     """The least severe level that is logged."""
 
@@ -192,7 +206,9 @@ class Settings(BaseSettings):
     def secrets(self) -> list[str]:
         """Every secret value, for the log to strike out."""
         found = [value for _, value in self if isinstance(value, SecretStr)] + self.previous_secret_keys
-        return [secret.get_secret_value() for secret in found]
+        values = [secret.get_secret_value() for secret in found]
+        password = urlsplit(self.database_url.get_secret_value()).password if self.database_url else None
+        return [*values, password, unquote(password)] if password else values
 
 
 def config_path() -> Path:

@@ -34,6 +34,7 @@ class Installation:
         self.folder, self.program = Path(folder), program
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("STOREHAND_")}
         self.env |= {"XDG_STATE_HOME": str(folder), "TMPDIR": str(folder)}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command would compile all of our code
         self.env["PYTHONPATH"] = str(ROOT) if program is STOREHAND else ""
         for name, value in settings.items():
             if value is not None:

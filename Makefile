@@ -1,0 +1,40 @@
+BIN := .venv/bin
+PYTEST := PATH="$(CURDIR)/.tools/bin:$$PATH" $(BIN)/pytest
+
+.PHONY: help setup test-setup demo test test-live bench lint docs
+.NOTPARALLEL:
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /make \1|/p' Makefile | awk -F'|' '{ printf "%-16s %s\n", $$1, $$2 }'
+
+setup: .venv/installed ## Install Storehand as .venv/bin/storehand, and PostgreSQL if it is missing
+	@scripts/system-packages.sh postgresql
+
+demo: setup ## Run Storehand on an invented store
+	@exec $(BIN)/storehand demo $(ARGS)
+
+test: test-setup ## Run the tests; ARGS go to pytest
+	$(PYTEST) -n auto --maxprocesses 8 $(ARGS)
+
+test-live: test-setup ## Run the tests marked `live` on a real, disposable store
+	$(PYTEST) --live $(ARGS)
+
+bench: setup ## Measure speed and memory
+	$(BIN)/python -m tests.bench $(ARGS)
+
+lint: .venv/installed ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/installed ## Regenerate docs/settings.md and docs/tools.md
+	$(BIN)/python -m scripts.generate_docs
+
+test-setup: setup
+	@scripts/system-packages.sh git nginx chromium npm
+	@scripts/mcp-tools.sh
+
+.venv/installed: requirements.lock pyproject.toml
+	@scripts/venv.sh
+	@touch $@
