@@ -1,6 +1,11 @@
 from hypothesis import settings
 
-pytest_plugins = ["tests.support.postgres", "tests.support.stores", "tests.support.server"]
+pytest_plugins = [
+    "tests.support.postgres",
+    "tests.support.stores",
+    "tests.support.server",
+    "tests.support.browser",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -1,0 +1,178 @@
+"""Local admins: who may sign in to the console and approve clients. Every change goes to the audit log."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Self
+from urllib.parse import urlsplit
+
+import asyncpg
+import pyotp
+
+import oauth
+from server.access import passwords
+from server.access.roles import ROLE_COLUMNS, Role
+from server.db.connection import Connection
+from server.errors import OperatorError
+from server.keyring import Keyring
+from server.magento.names import suggest
+
+LONGEST_NAME = 100
+
+ADMIN_COLUMNS = f"a.id, a.name, a.active, a.totp_seed IS NOT NULL AS has_totp, a.created_at, {ROLE_COLUMNS}"
+ADMINS = "admins a JOIN roles r ON r.name = a.role"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Admin:
+    id: str
+    name: str
+    role: Role
+    active: bool
+    has_totp: bool
+    created_at: datetime
+
+    @classmethod
+    def from_row(cls, row: asyncpg.Record) -> Self:
+        columns = {name: row[name] for name in cls.__dataclass_fields__}
+        columns["role"] = Role.from_row(row)
+        return cls(**columns)
+
+
+@dataclass(frozen=True)
+class TotpSetup:
+    """For the admin's authenticator app, in both forms. It cannot be shown again."""
+
+    secret: str = field(repr=False)
+    uri: str = field(repr=False)
+
+
+async def add_admin(db: Connection, config: oauth.Config, name: str, password: str, role: str) -> Admin:
+    name = name.strip()
+    if not _is_usable(name):
+        raise OperatorError(f"An admin's name must be one line of 1 to {LONGEST_NAME} printable characters.")
+    password_hash = passwords.hashed(password)
+    async with db.transaction():
+        await _check_role(db, role)
+        admin_id = await db.fetchval(
+            """INSERT INTO admins (name, role, password_hash) VALUES ($1, $2, $3)
+               ON CONFLICT (lower(name)) DO NOTHING RETURNING id""",
+            *(name, role, password_hash),
+        )
+        if admin_id is None:
+            raise OperatorError(f"There is already an admin {name!r}. Choose another name.")
+        await config.audit(db, oauth.Event("admin_added", admin_id, detail={"role": role}))
+        return await get_admin(db, name)
+
+
+async def find_admin(db: Connection, name: str) -> Admin | None:
+    """By name in any case, active or not."""
+    name = name.strip()
+    if not _is_usable(name):
+        return None
+    row = await db.fetchrow(f"SELECT {ADMIN_COLUMNS} FROM {ADMINS} WHERE lower(a.name) = lower($1)", name)
+    return Admin.from_row(row) if row else None
+
+
+async def get_admin(db: Connection, name: str) -> Admin:
+    """For the operator: the error names the admins who do exist."""
+    if admin := await find_admin(db, name):
+        return admin
+    names = [admin.name for admin in await list_admins(db)]
+    raise OperatorError(f"There is no admin {name[:LONGEST_NAME]!r}. {suggest(name, names)}")
+
+
+async def list_admins(db: Connection) -> list[Admin]:
+    rows = await db.fetch(f"SELECT {ADMIN_COLUMNS} FROM {ADMINS} ORDER BY lower(a.name)")
+    return [Admin.from_row(row) for row in rows]
+
+
+async def set_password(db: Connection, config: oauth.Config, admin: Admin, password: str) -> None:
+    """Signs the admin out and lifts a lock on their name. Their assistants and scripts keep working."""
+    password_hash = passwords.hashed(password)
+    async with db.transaction():
+        await _update(db, admin, "password_hash", password_hash)
+        await _sign_out(db, admin)
+        await passwords.SIGN_INS_BY_NAME.reset(db, await db.fetchval("SELECT lower($1)", admin.name))
+        await config.audit(db, oauth.Event("admin_password_changed", admin.id))
+
+
+async def set_role(db: Connection, config: oauth.Config, admin: Admin, role: str) -> None:
+    """Sessions and connections read the role on every request, so it holds for them at once."""
+    async with db.transaction():
+        await _check_role(db, role)
+        await _update(db, admin, "role", role)
+        detail = {"before": admin.role.name, "after": role}
+        await config.audit(db, oauth.Event("admin_role_changed", admin.id, detail=detail))
+
+
+async def set_active(db: Connection, config: oauth.Config, admin: Admin, active: bool) -> int:
+    """Returns how many connections it revoked. They do not come back with the admin."""
+    async with db.transaction():
+        await _update(db, admin, "active", active)
+        await config.audit(db, oauth.Event("admin_activated" if active else "admin_deactivated", admin.id))
+        if active:
+            return 0
+        await _sign_out(db, admin)
+        return await oauth.revoke_subject(db, config, admin.id)
+
+
+async def remove_admin(db: Connection, config: oauth.Config, admin: Admin) -> int:
+    """Returns how many connections it revoked."""
+    async with db.transaction():
+        await _update(db, admin, "active", False)
+        revoked = await oauth.revoke_subject(db, config, admin.id)
+        # Before the row goes, since the entry copies the name from it.
+        await config.audit(db, oauth.Event("admin_removed", admin.id))
+        await db.execute("DELETE FROM admins WHERE id = $1", admin.id)
+    return revoked
+
+
+async def enable_totp(db: Connection, config: oauth.Config, keyring: Keyring, admin: Admin) -> TotpSetup:
+    """A new seed, in place of any earlier one. Sessions that began without it end."""
+    secret = pyotp.random_base32()
+    async with db.transaction():
+        await _update(db, admin, "totp_seed", keyring.seal(secret))
+        await _update(db, admin, "totp_last_step", 0)
+        await _sign_out(db, admin)
+        await config.audit(db, oauth.Event("admin_totp_enabled", admin.id))
+    # The host tells several stores apart in one app.
+    account = f"{admin.name} at {urlsplit(config.public_url).hostname}".replace(":", " ")
+    return TotpSetup(secret, pyotp.TOTP(secret).provisioning_uri(account, issuer_name="Storehand"))
+
+
+async def disable_totp(db: Connection, config: oauth.Config, admin: Admin) -> None:
+    async with db.transaction():
+        await _update(db, admin, "totp_seed", None)
+        await config.audit(db, oauth.Event("admin_totp_disabled", admin.id))
+
+
+async def reseal(db: Connection, keyring: Keyring) -> int:
+    """Seal every TOTP seed with the current secret key, all or none, and return how many there are."""
+    async with db.transaction():
+        rows = await db.fetch("SELECT id, name, totp_seed FROM admins WHERE totp_seed IS NOT NULL FOR UPDATE")
+        for admin_id, name, sealed in rows:
+            try:
+                seed = keyring.unseal(sealed)
+            except OperatorError as error:
+                raise OperatorError(f"{error} If it is lost, turn off TOTP for the admin {name!r}.") from None
+            await db.execute("UPDATE admins SET totp_seed = $2 WHERE id = $1", admin_id, keyring.seal(seed))
+    return len(rows)
+
+
+def _is_usable(name: str) -> bool:
+    return 0 < len(name) <= LONGEST_NAME and name.isprintable()
+
+
+async def _check_role(db: Connection, role: str) -> None:
+    known = [name for (name,) in await db.fetch("SELECT name FROM roles ORDER BY name FOR KEY SHARE")]
+    if role not in known:
+        raise OperatorError(f"There is no role {role[:LONGEST_NAME]!r}. {suggest(role, known)}")
+
+
+async def _update(db: Connection, admin: Admin, column: str, value: object) -> None:
+    if not await db.fetchval(f"UPDATE admins SET {column} = $2 WHERE id = $1 RETURNING id", admin.id, value):
+        raise OperatorError(f"The admin {admin.name!r} has been removed.")
+
+
+async def _sign_out(db: Connection, admin: Admin) -> None:
+    await db.execute("DELETE FROM console_sessions WHERE admin_id = $1", admin.id)
