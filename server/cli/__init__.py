@@ -21,9 +21,9 @@ COMMANDS = {
     "call": "Call a tool and print its result.",
     "pair": "Review a client's pairing code, and approve or deny it.",
     "admin": "Manage the admins who sign in to the console.",
-    "token": "Manage static tokens for scripts.",
+    "token": "Create static tokens for scripts; list and revoke connections.",
     "client": "Manage OAuth clients.",
-    "migrate": "Bring the database up to date.",
+    "migrate": "Bring the database up to date, and finish a key rotation.",
 }
 
 

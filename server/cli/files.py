@@ -10,6 +10,13 @@ from server.errors import OperatorError
 PRIVATE = 0o600
 
 
+def remove(path: Path) -> None:
+    try:
+        path.resolve().unlink(missing_ok=True)
+    except OSError as error:
+        raise OperatorError(f"Cannot replace {path}: {error.strerror}.") from None
+
+
 def write_whole(path: Path, text: str, mode: int) -> None:
     """A reader finds the old file or the new one, never a part. A file that is replaced keeps its owner."""
     target = path.resolve()

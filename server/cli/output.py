@@ -49,8 +49,14 @@ def moment(time: datetime | None) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if time else "never"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def command_line(*arguments: str) -> str:
     """One of our commands, spelled so that it runs when pasted into another shell."""
+    if config := os.environ.get("STOREHAND_CONFIG"):
+        arguments = ("--config", str(Path(config).absolute()), *arguments)
     script = Path(sys.argv[0]).absolute()
     if script.name != "storehand":
         return shlex.join([sys.executable, "-m", "server", *arguments])
