@@ -17,17 +17,19 @@ from server.errors import OperatorError
 from server.keyring import Keyring
 from server.magento.client import StoreAddress
 from server.magento.model import StoreModel
+from server.magento.names import suggest
 from server.mcp.endpoint import McpEndpoint
 from server.runtime import Links, Runtime, open_links
 from server.settings import Settings
 from server.tools.kit.catalogue import Catalogue, collect
+from server.tools.kit.tool import WriteTool
 from server.web import Endpoint, Site, by_method, route
 from workers.messages import Handler, Request, Response
 
 
 @cache
 def catalogue() -> Catalogue:
-    return collect(["server.tools"])
+    return collect(["server.tools", "server.abilities", "server.changes.tools", "server.audit.tools"])
 
 
 @contextmanager
@@ -68,6 +70,7 @@ def oauth_config(settings: Settings) -> oauth.Config:
 
 
 def build_runtime(settings: Settings, database: str, model: StoreModel) -> Runtime:
+    _check_approval_rules(settings)
     return Runtime(
         settings=settings,
         database_url=database,
@@ -110,6 +113,19 @@ def generation(runtime: Runtime) -> workers.Generation:
         trusted_proxies=settings.trusted_proxies,
     )
     return workers.Generation(options=options, open_worker=open_worker, keeper=partial(keeper.keep, runtime))
+
+
+def _check_approval_rules(settings: Settings) -> None:
+    """A rule with a misspelt name would let through what it was meant to hold."""
+    writers = [tool for tool in catalogue().values() if isinstance(tool, WriteTool)]
+    tools, areas = {tool.name for tool in writers}, {tool.area for tool in writers}
+    for rule in settings.approval_rules:
+        for noun, named, known in (("tool", rule.tools, tools), ("area", rule.areas, areas)):
+            if unknown := sorted({*named} - known):
+                raise OperatorError(
+                    f"An approval rule names {unknown[0]!r}, which is no {noun} that changes the store. "
+                    f"{suggest(unknown[0], sorted(known))}"
+                )
 
 
 def _with_links(endpoint: oauth.Endpoint) -> Endpoint:

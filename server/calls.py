@@ -4,21 +4,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import anyio
-
+from server.abilities.running import Forward
+from server.audit import calls as audited
+from server.changes import pipeline
+from server.changes.outcome import Outcome
+from server.changes.planning import Intent, digest
 from server.errors import ToolError
-from server.session import Session
-from server.tools.kit.args import check_text
+from server.session import Forbidden, Session, UnknownTool
+from server.tools.kit.args import Confirmation, check_text
 from server.tools.kit.results import Result, present
-from server.tools.kit.tool import ReadTool, Tool
-
-_READ_SECONDS = 50  # clients give up after about a minute
+from server.tools.kit.tool import ReadTool, ServiceTool, Tool, WriteTool
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
     data: dict[str, Any] | None = None
     error: str | None = None
+    failed: bool = False  # `data` describes a change that went wrong
 
 
 async def call_tool(session: Session, name: str, arguments: Mapping[str, Any]) -> Answer:
@@ -26,18 +28,41 @@ async def call_tool(session: Session, name: str, arguments: Mapping[str, Any]) -
     tool = await session.permitted(name)
     mask = session.mask()
     try:
-        check_text(arguments)
         with session.turn():
-            return Answer(present(await run_tool(session, tool, arguments), mask))
+            result = await run_tool(session, tool, arguments)
     except ToolError as error:
         return Answer(error=mask.text(str(error)) if mask else str(error))
+    return Answer(present(result, mask), failed=isinstance(result, Outcome) and result.failed)
 
 
 async def run_tool(session: Session, tool: Tool, arguments: Mapping[str, Any]) -> Result:
+    """For a tool that is known to be permitted."""
+    try:
+        result = await _run(session, tool, arguments)
+    except ToolError as error:
+        if not isinstance(error, UnknownTool) and (tool.writes or isinstance(error, Forbidden)):
+            await audited.refusal(session, tool, arguments, error)
+        raise
+    if isinstance(result, Forward):
+        return await run_tool(session, *result.call)
+    if isinstance(tool, ReadTool) or (tool.shows_people and not tool.writes):
+        await audited.read(session, tool, result)
+    return result
+
+
+async def _run(session: Session, tool: Tool, arguments: Mapping[str, Any]) -> Result:
+    check_text(arguments)
+    args = await session.arguments(tool.args, arguments)
+    if isinstance(tool, ServiceTool):
+        return await tool.serve(session, args)
+    if isinstance(tool, WriteTool):
+        assert isinstance(args, Confirmation)
+        control = set(Confirmation.model_fields)
+        own = {name: value for name, value in arguments.items() if name not in control}
+        call = digest([tool.name, args.model_dump(mode="json", exclude=control, exclude_unset=True)])
+        return await pipeline.submit(
+            session, Intent(tool=tool.name, arguments=own, authority=tool.name), call, args
+        )
     assert isinstance(tool, ReadTool)
-    args = await session.arguments(tool, arguments)
-    with anyio.move_on_after(_READ_SECONDS):
+    with session.reading():
         return await tool.read(await session.store(), args)
-    raise ToolError(
-        f"The store took more than {_READ_SECONDS} s over this. Ask for less, or try again later."
-    )

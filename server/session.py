@@ -4,12 +4,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import anyio
+
 from server import audit
 from server.access.caller import Caller
 from server.access.decision import Access
 from server.access.narrowing import WHOLE, Narrowing
 from server.db.connection import Connection
 from server.errors import ToolError
+from server.magento.errors import NoAnswer
 from server.magento.reader import StoreReader
 from server.magento.request import StoreRequest
 from server.privacy import Mask
@@ -18,15 +21,21 @@ from server.tools.kit.args import Args, parse_args
 from server.tools.kit.tool import Tool
 from workers import NoSlot
 
+_READ_SECONDS = 50  # clients give up after about a minute
+
 
 class UnknownTool(ToolError):
     """A withheld tool answers exactly like one that does not exist."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, hint: str = "") -> None:
         super().__init__(
             f"Unknown tool: {name[:64]}. It does not exist, or is not offered to this connection; an admin "
-            "chooses what is when pairing it."
+            f"chooses what is when pairing it. {hint}".strip()
         )
+
+
+class Forbidden(ToolError):
+    """The tool is permitted, but not with these arguments."""
 
 
 class Busy(ToolError):
@@ -45,6 +54,8 @@ class Session:
         self.caller = caller
         self.address = address
         self.access = Access(caller, self.runtime.model, self.runtime.settings.allow_writes, narrowing)
+        # The user's answers by plan id, where the client can put questions to its user.
+        self.consents: Mapping[str, bool] | None = None
         self._turn: ExitStack | None = None
         self._has_slot = False
 
@@ -55,7 +66,10 @@ class Session:
         await audit.record_for(await self.db(), self.caller, self.address, event, **detail)
 
     def mask(self) -> Mask | None:
-        return None if self.caller.sees_people else Mask(self.runtime.keyring.key_for("pseudonyms"))
+        return None if self.caller.sees_people else self.full_mask()
+
+    def full_mask(self) -> Mask:
+        return Mask(self.runtime.keyring.key_for("pseudonyms"))
 
     async def permitted(self, name: str) -> Tool:
         tool = self.runtime.catalogue.get(name)
@@ -65,11 +79,10 @@ class Session:
             raise UnknownTool(name)
         return tool
 
-    async def arguments(self, tool: Tool, given: Mapping[str, Any]) -> Args:
-        args = parse_args(tool.args, given, sees_people=self.caller.sees_people)
+    async def arguments(self, model: type[Args], given: Mapping[str, Any]) -> Args:
+        args = parse_args(model, given, sees_people=self.caller.sees_people)
         if lacking := sorted(right for right in args.further_rights() if not self.caller.role.holds(right)):
-            await self.audit("call_refused", tool=tool.name, reason=f"the role lacks {lacking[0]}")
-            raise ToolError(f"These arguments need {', '.join(lacking)}, which the admin's role lacks.")
+            raise Forbidden(f"These arguments need {', '.join(lacking)}, which the admin's role lacks.")
         return args
 
     async def store(self) -> StoreReader:
@@ -77,6 +90,16 @@ class Session:
         if not reader.model.modules:
             await reader.boot()
         return reader
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """A deadline for work that changes nothing, and so may be cut short."""
+        with anyio.move_on_after(_READ_SECONDS) as scope:
+            yield
+        if scope.cancelled_caught:
+            raise NoAnswer(
+                f"The store took more than {_READ_SECONDS} s over this. Ask for less, or try again later."
+            )
 
     @contextmanager
     def turn(self) -> Iterator[None]:

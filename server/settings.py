@@ -19,7 +19,8 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
-from oauth import DEFAULT_REDIRECT_URIS
+from oauth import DEFAULT_REDIRECT_URIS, is_usable_redirect
+from server.changes.rules import DEFAULT_RULES, ApprovalRule, DefaultRule
 from server.errors import OperatorError
 from server.magento.names import suggest
 from server.magento.signing import BearerToken, Credentials, IntegrationKeys
@@ -62,6 +63,23 @@ def _database_url(url: SecretStr) -> SecretStr:
     if scheme not in ("postgresql", "postgres"):
         raise ValueError("it must begin with postgresql://")
     return url
+
+
+def _webhook_url(url: SecretStr) -> SecretStr:
+    try:
+        return SecretStr(str(HttpUrl(url.get_secret_value())))
+    except ValueError:  # its own words would quote the URL, which is often a secret
+        raise ValueError("it must be an https:// or http:// URL") from None
+
+
+def _redirect(text: str) -> str:
+    if not is_usable_redirect(text):
+        raise ValueError("give an absolute URL with no fragment, and plain http only on loopback")
+    return text
+
+
+def _rule_names(value: Any) -> Any:
+    return [] if value == "none" else _split(value)
 
 
 def _long_enough(key: SecretStr) -> SecretStr:
@@ -166,7 +184,9 @@ class Settings(BaseSettings):
     """Let any client register itself at `/register`."""
     allow_loopback_redirects: bool = False
     """Accept `http://localhost` and its like as redirects, which Claude Code and other local clients need."""
-    allowed_redirect_uris: Annotated[list[str], *Listed] = list(DEFAULT_REDIRECT_URIS)
+    allowed_redirect_uris: Annotated[list[Annotated[str, AfterValidator(_redirect)]], *Listed] = list(
+        DEFAULT_REDIRECT_URIS
+    )
     """The callbacks that a client may use."""
     access_token_minutes: int = Field(60, ge=1, le=1440)
     """How long an access token lasts."""
@@ -180,6 +200,24 @@ class Settings(BaseSettings):
     """Tool calls a minute for each caller; 0 for no limit."""
     write_rate_limit: int = Field(30, ge=0)
     """Confirmed writes a minute for each caller; 0 for no limit."""
+
+    # Changes
+    default_approvals: Annotated[list[DefaultRule], NoDecode, BeforeValidator(_rule_names)] = list(
+        DEFAULT_RULES
+    )
+    """The built-in approval rules that apply; `none` for none."""
+    approval_rules: list[ApprovalRule] = []
+    """Further approval rules: tables in the file, or JSON in the variable. See [Changes](changes.md)."""
+    approval_webhook_url: Annotated[SecretStr, AfterValidator(_webhook_url)] | None = None
+    """Is sent a JSON message for each change that waits for a person."""
+    approval_webhook_secret: SecretStr | None = None
+    """Signs those messages."""
+    settle_seconds: Seconds = 300
+    """How long Magento may still commit a write whose answer was lost. Keep it above PHP's time limit."""
+    audit_reads: Annotated[Literal["off", "personal_data", "all"], BeforeValidator(_lower)] = "off"
+    """Which reads go to the audit log: none, those of tools that show people, or all."""
+    retention_days: int = Field(90, ge=1, le=36_500)
+    """How long changes, with the personal data in their plans, and audit entries are kept."""
 
     # Logs
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = "info"

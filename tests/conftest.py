@@ -4,6 +4,7 @@ pytest_plugins = [
     "tests.support.postgres",
     "tests.support.stores",
     "tests.support.server",
+    "tests.support.shop",
     "tests.support.browser",
 ]
 

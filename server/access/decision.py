@@ -18,17 +18,10 @@ class Access:
 
     def why_withheld(self, tool: Tool) -> str | None:
         """The first reason against it, for the audit log and the operator. The caller is never told."""
-        caller, role = self.caller, self.caller.role
         if tool.writes and not self.allow_writes:
             return "writes are switched off (STOREHAND_ALLOW_WRITES)"
-        if tool.right and not role.holds(tool.right):
-            return f"the role {role.name} lacks {tool.right}"
-        if tool.name in role.withheld_tools:
-            return f"the role {role.name} withholds it"
-        if not within(caller.areas, tool):
-            return f"the client may not use the area {tool.area}"
-        if caller.profile and not within(PROFILES.get(caller.profile, frozenset()), tool):
-            return f"it is outside the connection's profile, {caller.profile}"
+        if reason := self._why_not_theirs(tool):
+            return reason
         if grant := self._missing_grant(tool):
             return f"the connection lacks the grant {grant}"
         if not self.narrowing.admits(tool):
@@ -43,6 +36,22 @@ class Access:
 
     def lists(self, tool: Tool) -> bool:
         return (tool.everyday or self.narrowing.chosen or bool(self.caller.profile)) and self.allows(tool)
+
+    def shows_changes_of(self, tool: Tool) -> bool:
+        """History needs no grant to write, and stays readable with writes switched off."""
+        return self._why_not_theirs(tool) is None
+
+    def _why_not_theirs(self, tool: Tool) -> str | None:
+        caller, role = self.caller, self.caller.role
+        if tool.right and not role.holds(tool.right):
+            return f"the role {role.name} lacks {tool.right}"
+        if tool.name in role.withheld_tools:
+            return f"the role {role.name} withholds it"
+        if not within(caller.areas, tool):
+            return f"the client may not use the area {tool.area}"
+        if caller.profile and not within(PROFILES.get(caller.profile, frozenset()), tool):
+            return f"it is outside the connection's profile, {caller.profile}"
+        return None
 
     def _missing_grant(self, tool: Tool) -> str | None:
         grants = self.caller.grants

@@ -1,12 +1,13 @@
 """The keeper: the one child that does the background work, each chore on a database connection of its own."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
 import anyio
 import structlog
 
 from server.db.connection import OUTAGES
+from server.keeper.changes import CHANGE_CHORES
 from server.keeper.cleanup import clean_up
 from server.keeper.model_watch import ModelWatch
 from server.runtime import Links, Runtime, open_links
@@ -21,7 +22,10 @@ Chore = Callable[[Links], Awaitable[float]]
 
 
 async def keep(runtime: Runtime) -> None:
-    chores: dict[str, Chore] = {"store model": ModelWatch(), "clean-up": clean_up}
+    await do_chores(runtime, {"store model": ModelWatch(), "clean-up": clean_up, **CHANGE_CHORES})
+
+
+async def do_chores(runtime: Runtime, chores: Mapping[str, Chore]) -> None:
     async with anyio.create_task_group() as group:
         for name, chore in chores.items():
             group.start_soon(partial(_repeat, runtime, name, chore))

@@ -1,6 +1,9 @@
 """Clears out what has expired. Running it on two machines at once does no harm."""
 
+from datetime import timedelta
+
 import oauth
+from server.changes.retention import forget_old_changes
 from server.runtime import Links
 
 _EVERY_SECONDS = 600
@@ -11,4 +14,7 @@ async def clean_up(links: Links) -> float:
     await oauth.clean_up(db)
     await db.execute("DELETE FROM console_sessions WHERE expires_at < now()")
     await db.execute("DELETE FROM rate_counters WHERE resets_at < now() - interval '1 hour'")
+    kept_for = timedelta(days=links.runtime.settings.retention_days)
+    await forget_old_changes(db, kept_for)
+    await db.execute("DELETE FROM audit_log WHERE at < now() - $1::interval", kept_for)
     return _EVERY_SECONDS

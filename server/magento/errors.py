@@ -56,6 +56,11 @@ class Crashed(NoAnswer):
     """Magento failed while at work. It would fail again, and may have done part of the job."""
 
 
+def is_passing(error: Exception) -> bool:
+    """Whether it lies with the way to the store rather than with the request, which may work later."""
+    return isinstance(error, Unreachable | NoAnswer | BadCredentials) and not isinstance(error, Crashed)
+
+
 def fill(message: str, parameters: Any) -> str:
     """Put the parameters into `%1` and `%name`. Some routes pair names with a list, which go in order."""
     if isinstance(parameters, list):
@@ -78,7 +83,8 @@ def explain(status: int, body: bytes, location: str | None = None) -> StoreError
 
 
 def _from_magento(status: int, answer: dict[str, Any]) -> StoreError:
-    details = [each for each in answer.get("errors") or () if isinstance(each, dict)]
+    listed = answer.get("errors")
+    details = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
     parts = [fill(str(each.get("message", "")), each.get("parameters")) for each in (answer, *details)]
     message = " ".join(" ".join(parts).split())[:_LONGEST_MESSAGE]
     parameters = answer.get("parameters")
@@ -121,13 +127,17 @@ def _from_elsewhere(status: int, body: bytes, location: str | None) -> StoreErro
         return Crashed("The store failed with a server error (500) and no explanation. Its PHP log has more.")
     if status > 500:
         return NoAnswer(f"A proxy in front of the store answered {status}: Magento is down or too slow.")
+    if status in (413, 414, 431):
+        return Refused(f"The request is too large for the store's web server ({status}). Send less at once.")
+    if status == 429:
+        return Unreachable("A proxy in front of the store limits our requests (429). Try again shortly.")
     if status >= 400:
         return Unreachable(
             f"A proxy or firewall page answered {status} instead of Magento's API. Check the store URL, "
             "and that /rest is open to this server."
         )
     if status >= 300:
-        elsewhere = (location or "another address").partition("/rest/")[0].partition("?")[0]
+        elsewhere = (location or "").partition("/rest/")[0].partition("?")[0][:200] or "another address"
         return Unreachable(f"The store redirects to {elsewhere}. Set the store URL to its final address.")
     return Crashed(
         "The store answered with a web page instead of JSON. Check the store URL, and that no proxy page "

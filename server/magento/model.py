@@ -1,6 +1,7 @@
 """The store model: the slow-changing facts that every call needs, read once and shared by all workers."""
 
 import hashlib
+from datetime import datetime
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
@@ -92,6 +93,9 @@ class StoreModel(Fact):
         view = view or self.default_view
         return ZoneInfo(view.timezone if view else "UTC")
 
+    def local_time(self, moment: datetime) -> str:
+        return moment.astimezone(self.zone()).isoformat(timespec="seconds")
+
     def base_currency(self, view: View | None = None) -> str | None:
         view = view or self.default_view
         return view.base_currency if view else None
@@ -105,12 +109,17 @@ class StoreModel(Fact):
 
     def category_path(self, category_id: int) -> str:
         """`Women/Tops`: the names below the root category, or the id of a category that is not known."""
+        names = self.category_names(category_id)
+        return "/".join(names[1:] or names) or str(category_id)
+
+    def category_names(self, category_id: int) -> list[str]:
+        """From its root category down to itself."""
         names: list[str] = []
         category = self.categories.get(category_id)
         while category and len(names) < len(self.categories):
             names.append(category.name)
             category = self.categories.get(category.parent_id)
-        return "/".join(reversed(names[:-1] or names)) or str(category_id)
+        return names[::-1]
 
     def subtree(self, category_id: int) -> list[int]:
         found, level = [], {category_id}

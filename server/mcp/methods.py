@@ -8,6 +8,8 @@ import orjson
 
 from server import __version__
 from server.calls import Answer, call_tool
+from server.changes.pipeline import ConsentNeeded
+from server.mcp import consent
 from server.mcp.definitions import Definitions
 from server.mcp.instructions import instructions
 from server.mcp.wire import (
@@ -87,8 +89,12 @@ async def _call_tool(call: Call, context: Context) -> Json:
         raise RpcError(Code.INVALID_PARAMS, "`name` must be a string, and `arguments` an object.")
     if context.over_limit:
         return _tool_result(Answer(error=context.over_limit), call.revision)
+    session = context.session
+    session.consents = consent.given(call, session)
     try:
-        return _tool_result(await call_tool(context.session, name, arguments or {}), call.revision)
+        return _tool_result(await call_tool(session, name, arguments or {}), call.revision)
+    except ConsentNeeded as needed:
+        return consent.question(call, session, needed.preview)
     except UnknownTool as unknown:
         raise RpcError(Code.INVALID_PARAMS, str(unknown)) from None
 
@@ -97,7 +103,7 @@ def _tool_result(answered: Answer, revision: str) -> Json:
     if answered.data is None:
         return {"content": [{"type": "text", "text": answered.error}], "isError": True}
     serialised = orjson.dumps(answered.data)
-    result: Json = {"content": [{"type": "text", "text": serialised.decode()}], "isError": False}
+    result: Json = {"content": [{"type": "text", "text": serialised.decode()}], "isError": answered.failed}
     if revision >= WITH_STRUCTURED_RESULTS:
         result["structuredContent"] = orjson.Fragment(serialised)
     return result

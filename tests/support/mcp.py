@@ -32,7 +32,11 @@ def modern_request(method, params=None, request_id=1, capabilities=None):
 
 
 class ToolFailed(AssertionError):
-    pass
+    """`outcome` is the structured result, for a change that went wrong."""
+
+    def __init__(self, text, outcome=None):
+        super().__init__(text)
+        self.outcome = outcome
 
 
 class NoSuchTool(AssertionError):
@@ -41,7 +45,10 @@ class NoSuchTool(AssertionError):
 
 @cache
 def _validator(tool):
-    return Draft202012Validator(output_schema(app.catalogue()[tool].result))
+    """Lenient with a tool that a test has made up."""
+    return Draft202012Validator(
+        output_schema(app.catalogue()[tool].result) if tool in app.catalogue() else {}
+    )
 
 
 class Assistant:
@@ -72,10 +79,35 @@ class Assistant:
         assert "result" in body, body
         text = body["result"]["content"][0]["text"]
         if body["result"]["isError"]:
-            raise ToolFailed(text)
+            raise ToolFailed(text, body["result"].get("structuredContent"))
         assert json.loads(text) == body["result"]["structuredContent"]
         _validator(tool).validate(body["result"]["structuredContent"])
         return body["result"]["structuredContent"]
+
+    async def preview(self, tool, /, **arguments):
+        preview = await self.call(tool, **arguments)
+        assert preview["status"] == "preview", preview
+        return preview
+
+    async def confirm(self, preview):
+        """The outcome, whether it went well or not."""
+        try:
+            return await self.call("apply_change", plan_id=preview["plan_id"])
+        except ToolFailed as failure:
+            if failure.outcome is None:
+                raise
+            return failure.outcome
+
+    async def apply(self, tool, /, **arguments):
+        """Preview and confirm a change, which must come out exactly as previewed, estimates included."""
+        preview = await self.preview(tool, **arguments)
+        outcome = await self.call(tool, **arguments, confirm=True, plan_id=preview["plan_id"])
+        assert outcome["status"] == "applied", outcome
+        assert outcome["changes"] == preview["changes"]
+        return outcome
+
+    async def undo(self, outcome):
+        return await self.apply("undo_change", change_id=outcome["change_id"])
 
     async def refusal(self, tool, /, **arguments):
         """The sentence with which a call fails."""

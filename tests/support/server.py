@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 import httpx2
@@ -12,6 +12,8 @@ import oauth
 import workers
 from server import app
 from server.db.connection import connected
+from server.keeper import do_chores
+from server.keeper.changes import CHANGE_CHORES
 from server.runtime import open_links
 from server.settings import parse_settings
 from server.web import route
@@ -50,6 +52,7 @@ class Server:
             "allow_writes": True,
             "rate_limit": 100_000,
             "write_rate_limit": 100_000,
+            "default_approvals": [],
         }
         self.configure()
 
@@ -65,6 +68,17 @@ class Server:
     async def handle(self, request):
         async with open_links(self.runtime) as links:
             return await route(self._sites, links, request)
+
+    @asynccontextmanager
+    async def keeping(self):
+        """For the length of the block, jobs run and unknown outcomes are settled."""
+        keeper = asyncio.create_task(do_chores(self.runtime, CHANGE_CHORES))
+        try:
+            yield
+        finally:
+            keeper.cancel()
+            with suppress(asyncio.CancelledError):
+                await keeper
 
     async def assistant(
         self, grants=None, resources=None, withheld_tools=(), admin_id=None, for_scripts=False

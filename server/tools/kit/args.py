@@ -12,6 +12,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    StrictBool,
     ValidationError,
     ValidationInfo,
     WithJsonSchema,
@@ -74,6 +75,16 @@ Id = Annotated[int, Field(ge=1, lt=2**32)]
 StoreName = Annotated[Text | None, Field(description="A store view's code, domain or URL.")]
 LocalTime = Annotated[str, AfterValidator(_local_time)]
 PersonalSearch = Annotated[Text, AfterValidator(_exact_unless_granted)]
+ChangeId = Annotated[str, Field(min_length=1, max_length=64)]
+
+
+class Confirmation(Args):
+    """What every write tool takes besides its own arguments."""
+
+    confirm: StrictBool = False
+    """Omit to preview. To apply: true, with the preview's plan_id."""
+    plan_id: ChangeId | None = None
+    idempotency_key: Text | None = None
 
 
 def matching(field: str, text: PersonalSearch) -> Filter:
@@ -98,12 +109,20 @@ def where_named(criteria: Criteria, name: PersonalSearch, *fields: str) -> Crite
 def where_between(
     criteria: Criteria, field: str, first: LocalTime | None, last: LocalTime | None, zone: ZoneInfo
 ) -> Criteria:
-    """Both ends count, a date as the whole of the store's day. Magento compares in UTC."""
+    """Magento compares in UTC."""
+    start, end = period(first, last, zone)
+    return criteria.where(field, _in_utc(start), "gteq").where(field, _in_utc(end), "lt")
+
+
+def period(
+    first: LocalTime | None, last: LocalTime | None, zone: ZoneInfo
+) -> tuple[datetime | None, datetime | None]:
+    """Its start, and the moment after its end. Both ends count, a date as the whole of the store's day."""
     start = _instant(first, zone) if first else None
     end = _just_after(last, zone) if last else None
     if start and end and start >= end:
         raise ToolError(f"The period ends ({last}) before it begins ({first}).")
-    return criteria.where(field, _in_utc(start), "gteq").where(field, _in_utc(end), "lt")
+    return start, end
 
 
 def _instant(text: str, zone: ZoneInfo) -> datetime:
@@ -133,7 +152,7 @@ def parse_args(model: type[A], given: Mapping[str, Any], *, sees_people: bool) -
 
 def check_text(given: Mapping[str, Any]) -> None:
     """Refuse what no argument of any tool may hold."""
-    for text in _strings(given):
+    for text in strings_in(given, keys=True):
         if "\0" in text:
             raise ToolError("An argument contains a NUL character. Remove it.")
         if found := PSEUDONYM.search(text):
@@ -143,14 +162,14 @@ def check_text(given: Mapping[str, Any]) -> None:
             )
 
 
-def _strings(value: Any) -> Iterator[str]:
+def strings_in(value: Any, *, keys: bool) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, Mapping):
-        yield from _strings([*value, *value.values()])
+        yield from strings_in([*(value if keys else ()), *value.values()], keys=keys)
     elif isinstance(value, list):
         for each in value:
-            yield from _strings(each)
+            yield from strings_in(each, keys=keys)
 
 
 def _describe(problem: ErrorDetails, model: type[Args]) -> str:

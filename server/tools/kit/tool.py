@@ -5,13 +5,19 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypedDict, TypeVar, Unpack, get_type_hints
 
+from pydantic import create_model
+
+from server.changes.outcome import Outcome
+from server.changes.plan import Observed, Plan, Sent
 from server.magento.reader import StoreReader
 from server.magento.request import Route
-from server.tools.kit.args import Args
+from server.tools.kit.args import Args, Confirmation
 from server.tools.kit.results import Result
 
-A = TypeVar("A", bound=Args)
-R = TypeVar("R", bound=Result)
+Reading = TypeVar("Reading", bound=Callable[[StoreReader, Any], Awaitable[Result]])
+Planning = TypeVar("Planning", bound=Callable[[StoreReader, Any], Awaitable[Plan]])
+Serving = TypeVar("Serving", bound=Callable[[Any, Any], Awaitable[Result]])
+ReadBack = Callable[[StoreReader, Sent], Awaitable[Observed]]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -37,11 +43,32 @@ class ReadTool(Tool):
     read: Callable[[StoreReader, Any], Awaitable[Result]]
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WriteTool(Tool):
+    """It only plans. `args` are its own, `plan_args`, together with a `Confirmation`."""
+
+    plan: Callable[[StoreReader, Any], Awaitable[Plan]]
+    plan_args: type[Args]
+    read_back: ReadBack
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ServiceTool(Tool):
+    """Works on Storehand's own records or on other tools, so it is given the caller's session."""
+
+    serve: Callable[[Any, Any], Awaitable[Result]]
+
+
 class Traits(TypedDict, total=False):
     routes: Sequence[Route]
     may_use: Sequence[Route]
     everyday: bool
     shows_people: bool
+
+
+class WriteTraits(Traits, total=False):
+    destructive: bool  # it overwrites, removes or pays out, rather than only adds
+    idempotent: bool  # previewed and confirmed a second time, it does nothing more
 
 
 @dataclass(frozen=True)
@@ -53,22 +80,46 @@ class Toolset:
 
     def read(
         self, title: str, *, right: str | None, **traits: Unpack[Traits]
-    ) -> Callable[[Callable[[StoreReader, A], Awaitable[R]]], Callable[[StoreReader, A], Awaitable[R]]]:
-        def add(
-            function: Callable[[StoreReader, A], Awaitable[R]],
-        ) -> Callable[[StoreReader, A], Awaitable[R]]:
-            definition: dict[str, Any] = {**self.define(function), **traits}
-            self.tools.append(ReadTool(read=function, title=title, right=right, **definition))
+    ) -> Callable[[Reading], Reading]:
+        def add(function: Reading) -> Reading:
+            self.tools.append(ReadTool(read=function, **self._define(function, title, right, traits)))
             return function
 
         return add
 
-    def define(self, function: Callable[..., Any]) -> dict[str, Any]:
+    def write(
+        self, title: str, *, right: str, read_back: ReadBack, **traits: Unpack[WriteTraits]
+    ) -> Callable[[Planning], Planning]:
+        def add(function: Planning) -> Planning:
+            own = self._define(function, title, right, traits)
+            confirmable = create_model(own["args"].__name__, __base__=(Confirmation, own["args"]))
+            own.update(args=confirmable, plan_args=own["args"], result=Outcome)
+            self.tools.append(WriteTool(plan=function, read_back=read_back, writes=True, **own))
+            return function
+
+        return add
+
+    def service(
+        self, title: str, *, right: str | None = None, writes: bool = False, **traits: Unpack[WriteTraits]
+    ) -> Callable[[Serving], Serving]:
+        def add(function: Serving) -> Serving:
+            definition = self._define(function, title, right, traits)
+            self.tools.append(ServiceTool(serve=function, writes=writes, **definition))
+            return function
+
+        return add
+
+    def _define(
+        self, function: Callable[..., Any], title: str, right: str | None, traits: Traits
+    ) -> dict[str, Any]:
         hints = get_type_hints(function)
         return {
             "name": function.__name__,
             "area": self.area,
+            "title": title,
+            "right": right,
             "description": " ".join((inspect.getdoc(function) or "").split()),
             "args": hints["args"],
             "result": hints["return"],
+            **traits,
         }

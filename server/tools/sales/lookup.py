@@ -7,6 +7,7 @@ from pydantic import Field
 from server.errors import ToolError
 from server.magento import names
 from server.magento.criteria import Criteria, Filter, among
+from server.magento.model import StoreModel
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.request import Route
@@ -32,6 +33,17 @@ def numbered(number: str) -> list[Filter]:
 
 async def find_order(store: StoreReader, args: OneOrder) -> Record:
     return await find_numbered(store, sales.ORDERS, "order", args.order, args.store)
+
+
+def order_entity(order: Record) -> str:
+    """What every change to an order or its documents locks."""
+    return f"order {order['increment_id']}"
+
+
+def same_order(order: Record, model: StoreModel) -> dict[str, str]:
+    """Arguments that name this order and no other, for an inverse."""
+    view = model.view_by_id(order["store_id"])
+    return {"order": order["increment_id"]} | ({"store": view.code} if view else {})
 
 
 async def find_numbered(

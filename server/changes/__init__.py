@@ -1,0 +1,5 @@
+"""The one write pipeline. A tool returns a `plan`; everything that happens to it is here.
+
+`pipeline` previews and confirms, `approvals` waits for a person, `applying` sends and reads back, `verdict`
+says what happened, `settling` deals with lost answers, and `jobs` runs many rows. See docs/changes.md.
+"""

@@ -1,0 +1,226 @@
+"""From a call to a change: a preview, a confirmation of one, or for scripts both in one step."""
+
+from server.changes import jobs, ledger, limits, locks, records
+from server.changes.applying import Moved, apply
+from server.changes.outcome import Outcome
+from server.changes.plan import Plan
+from server.changes.planning import Intent, approval_for, likeness, make_plan, write_tool
+from server.changes.records import ChangeRecord, FromNow
+from server.changes.showing import outcome_of, unchanged
+from server.changes.verdict import Status, is_back_as_before
+from server.errors import ToolError
+from server.session import Session
+from server.tools.kit.args import Confirmation
+
+_OWNER_WAIT_SECONDS = 40
+_CONFIRMABLE = (Status.PREVIEW, Status.NOT_APPLIED)
+
+
+class ConsentNeeded(Exception):
+    """The client can ask its user, and this change cannot be undone. Call again with the user's answer."""
+
+    def __init__(self, preview: Outcome) -> None:
+        self.preview = preview
+
+
+async def submit(session: Session, intent: Intent, call_digest: str, how: Confirmation) -> Outcome:
+    """`call_digest` identifies the call's tool and arguments, which a confirmation must repeat."""
+    if how.confirm and how.plan_id:
+        change = await own_change(session, how.plan_id)
+        if change.call_digest != call_digest:
+            raise ToolError(
+                "That plan was made for another tool or other arguments. Repeat the previewed call exactly, "
+                "use apply_change with the plan_id, or preview again."
+            )
+        return await confirm(session, change)
+    if how.confirm and session.caller.for_scripts:
+        return await _in_one_step(session, intent, call_digest, how.idempotency_key)
+    plan = await make_plan(session, intent)
+    if plan.is_empty:
+        return unchanged(intent.tool, plan)
+    outcome = await outcome_of(session, await _store_preview(session, intent, call_digest, plan))
+    if how.confirm:
+        outcome.warnings.append("`confirm` without a `plan_id` only previews. Nothing was changed.")
+    return outcome
+
+
+async def own_change(session: Session, plan_id: str) -> ChangeRecord:
+    change = await records.find(await session.db(), plan_id)
+    if change is None or change.connection_id != session.caller.connection_id or change.job_id:
+        raise ToolError(f"This connection has no plan {plan_id!r}. Call the tool without `confirm` for one.")
+    return change
+
+
+async def confirm(session: Session, change: ChangeRecord) -> Outcome:
+    """However often and from however many workers, one write, and the same answer for each."""
+    await session.permitted(change.authority)
+    db = await session.db()
+    if change.status in (*_CONFIRMABLE, Status.APPLYING):
+        async with locks.owning(db, change.id, _OWNER_WAIT_SECONDS) as owned:
+            change = await (ledger.recover if owned else records.again)(db, change)
+            if owned and change.status in _CONFIRMABLE:
+                change = await _go_ahead(session, change)
+            elif change.status in _CONFIRMABLE:
+                raise ToolError(
+                    "Another confirmation of this plan is still under way. Confirm again shortly."
+                )
+    if change.replaced_by and (replacement := await records.find(db, change.replaced_by)):
+        change = replacement
+    if change.status is Status.EXPIRED and change.approval is None:
+        raise ToolError("That plan has expired, and nothing was changed. Preview again.")
+    return await outcome_of(session, await jobs.wait_briefly(db, change))
+
+
+async def proceed(session: Session, change: ChangeRecord) -> ChangeRecord:
+    """Apply a change that this process owns and that needs nobody else's word, or queue it if it is a job."""
+    if change.plan.rows:
+        return await jobs.enqueue(session, change)
+    return await apply(session, change)
+
+
+async def _go_ahead(session: Session, change: ChangeRecord) -> ChangeRecord:
+    db = await session.db()
+    if change.overdue:
+        raise ToolError("That plan has expired, and nothing was changed. Preview again.")
+    first_time = change.status is Status.PREVIEW
+    if first_time and not await _user_agrees(session, change):
+        return await _move(session, change, Status.CANCELLED, reason="The user declined it.")
+    await limits.count_write(session)
+    # By today's rules, not those of the preview.
+    approval = None if change.decided_by else approval_for(session.runtime, Intent.of(change), change.plan)
+    if approval:
+        waiting: dict[str, records.Value] = {
+            "approval": approval,
+            "expires_at": FromNow(ledger.APPROVAL_LIFETIME),
+            "announce_at": FromNow(),
+        }
+        return await _move(session, change, Status.AWAITING_APPROVAL, **waiting)
+    try:
+        return await proceed(session, change)
+    except Moved as moved:
+        if moved.fresh.is_empty:
+            return await _move(session, change, Status.UNCHANGED, reason=str(moved))
+        async with db.transaction():
+            fresh = await _store_preview(
+                session, Intent.of(change), change.call_digest, moved.fresh, str(moved)
+            )
+            return await _move(session, change, Status.SUPERSEDED, replaced_by=fresh.id, reason=str(moved))
+
+
+async def _user_agrees(session: Session, change: ChangeRecord) -> bool:
+    if session.consents is None or change.plan.inverse:
+        return True
+    if change.id not in session.consents:
+        raise ConsentNeeded(await outcome_of(session, change))
+    return session.consents[change.id]
+
+
+async def _move(
+    session: Session, change: ChangeRecord, status: Status, **columns: records.Value
+) -> ChangeRecord:
+    db = await session.db()
+    moved = await ledger.move(db, change, status, only_if=(), by=None, address=session.address, **columns)
+    return moved or await records.again(db, change)
+
+
+async def _store_preview(
+    session: Session, intent: Intent, call_digest: str, plan: Plan, reason: str | None = None
+) -> ChangeRecord:
+    db, caller = await session.db(), session.caller
+    await limits.check_refund_ceiling(db, session, plan)
+    change = await records.insert(
+        db,
+        id=records.new_id(),
+        status=Status.PREVIEW,
+        tool=intent.tool,
+        authority=intent.authority,
+        arguments=intent.arguments,
+        undoes=intent.undoes,
+        call_digest=call_digest,
+        likeness=likeness(plan),
+        plan=plan,
+        entities=[entity.casefold() for entity in plan.entities],
+        connection_id=caller.connection_id,
+        admin_id=caller.admin_id,
+        admin=caller.admin,
+        role=caller.role.name,
+        client=caller.client,
+        reason=reason,
+        expires_at=FromNow(ledger.PLAN_LIFETIME),
+    )
+    await ledger.note(db, change, "change_previewed", address=session.address)
+    return change
+
+
+async def _in_one_step(session: Session, intent: Intent, call_digest: str, key: str | None) -> Outcome:
+    db, connection = await session.db(), session.caller.connection_id
+    async with locks.owning(db, f"{connection} {key or call_digest}", _OWNER_WAIT_SECONDS) as owned:
+        if not owned:
+            raise ToolError("The same call is still under way. Repeat it shortly to learn its outcome.")
+        change = await (
+            _by_key(session, key, call_digest) if key else _same_call_just_now(session, call_digest)
+        )
+        if change is None:
+            plan = await make_plan(session, intent)
+            if plan.is_empty:
+                return unchanged(intent.tool, plan)
+            change = await _store_preview(session, intent, call_digest, plan)
+            if plan.inverse is None:
+                outcome = await outcome_of(session, change)
+                outcome.warnings.append(
+                    "What cannot be undone is never applied in one step. Nothing was changed."
+                )
+                return outcome
+            await records.update(db, change, one_step=True, idempotency_key=key)
+        return await confirm(session, change)
+
+
+async def _by_key(session: Session, key: str, call_digest: str) -> ChangeRecord | None:
+    db = await session.db()
+    for change in await records.select(
+        db, "connection_id = $1 AND idempotency_key = $2", session.caller.connection_id, key
+    ):
+        if change.call_digest != call_digest:
+            raise ToolError(f"That idempotency_key was used for another call ({change.id}). Use a new one.")
+        if not _came_to_nothing(change):
+            return change
+        await db.execute("UPDATE changes SET idempotency_key = NULL WHERE id = $1", change.id)
+    return None
+
+
+async def _same_call_just_now(session: Session, call_digest: str) -> ChangeRecord | None:
+    db = await session.db()
+    for change in await records.select(
+        db,
+        """one_step AND connection_id = $1 AND call_digest = $2 AND created_at > now() - interval '2 minutes'
+           ORDER BY created_at DESC LIMIT 1""",
+        *(session.caller.connection_id, call_digest),
+    ):
+        if not (
+            _came_to_nothing(change) or change.status is Status.FAILED or await _reversed(session, change)
+        ):
+            return change
+    return None
+
+
+def _came_to_nothing(change: ChangeRecord) -> bool:
+    lapsed = change.status is Status.NOT_APPLIED and change.overdue
+    return (
+        lapsed
+        or change.status is Status.SUPERSEDED
+        or (change.status is Status.EXPIRED and not change.approval)
+    )
+
+
+async def _reversed(session: Session, change: ChangeRecord) -> bool:
+    """Hold, release, hold: the third call is a new one, and "applied" from the first would be untrue."""
+    db = await session.db()
+    followed = change.status is Status.APPLIED and await db.fetchval(
+        """SELECT EXISTS (SELECT FROM changes WHERE created_at > $1 AND status = 'applied'
+                          AND entities && (SELECT entities FROM changes WHERE id = $2))""",
+        *(change.created_at, change.id),
+    )
+    if not followed:
+        return False
+    observed = await write_tool(session.runtime, change.tool).read_back(await session.store(), change.sent)
+    return is_back_as_before(change.plan, observed)

@@ -1,0 +1,133 @@
+"""Asks a tool for its plan, and for an undo checks first that nobody has edited what it would restore."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import orjson
+
+from server.access.narrowing import WHOLE
+from server.changes import records
+from server.changes.plan import Change, Plan, filled
+from server.changes.records import ChangeRecord
+from server.changes.rules import DEFAULT_RULES, Approval, approval_needed
+from server.changes.verdict import Status
+from server.errors import ToolError
+from server.runtime import Runtime
+from server.session import Session
+from server.tools.kit.tool import WriteTool
+
+_LONGEST_QUOTED = 80
+
+
+@dataclass(frozen=True, kw_only=True)
+class Intent:
+    """A change that is asked for, whether in a call, an undo or a job's row."""
+
+    tool: str
+    arguments: Mapping[str, Any]
+    authority: str
+    undoes: str | None = None
+
+    @classmethod
+    def of(cls, change: ChangeRecord) -> "Intent":
+        return cls(
+            tool=change.tool, arguments=change.arguments, authority=change.authority, undoes=change.undoes
+        )
+
+
+def write_tool(runtime: Runtime, name: str) -> WriteTool:
+    tool = runtime.catalogue.get(name)
+    if not isinstance(tool, WriteTool):
+        raise ToolError(f"This change needs the tool {name}, which this server no longer has.")
+    return tool
+
+
+async def make_plan(session: Session, intent: Intent) -> Plan:
+    tool = write_tool(session.runtime, intent.tool)
+    with session.reading():
+        if intent.undoes:
+            await _check_undoable(session, intent.undoes)
+        plan = await tool.plan(
+            await session.store(), await session.arguments(tool.plan_args, intent.arguments)
+        )
+    # A job must not be a way round a tool that is withheld.
+    access = replace(session.access, narrowing=WHOLE)
+    for name in {row.call.tool for row in plan.rows}:
+        if not access.allows(write_tool(session.runtime, name)):
+            raise ToolError(f"Each row is a call of {name}, which this connection may not use.")
+    if intent.undoes:
+        return plan.model_copy(update={"summary": f"Undo {intent.undoes}: {plan.summary}"})
+    return plan
+
+
+def inverse_of(change: ChangeRecord) -> Intent:
+    inverse, attempt = change.plan.inverse, change.attempt
+    if change.status not in (Status.APPLIED, Status.PARTLY_APPLIED):
+        raise ToolError(f"Only a change that was applied can be undone, and {change.id} is {change.status}.")
+    if inverse is None:
+        raise ToolError(f"{change.id} cannot be undone. {change.plan.final_because or ''}".strip())
+    result = attempt.observed.result if attempt and attempt.observed else {}
+    if not set(inverse.from_result.values()) <= result.keys():
+        raise ToolError(f"{change.id} cannot be undone, since what it made was never found in the store.")
+    arguments = {**inverse.arguments, **{name: result[key] for name, key in inverse.from_result.items()}}
+    return Intent(tool=inverse.tool, arguments=arguments, authority=change.authority, undoes=change.id)
+
+
+def approval_for(runtime: Runtime, intent: Intent, plan: Plan) -> Approval | None:
+    settings = runtime.settings
+    rules = [*(DEFAULT_RULES[name] for name in settings.default_approvals), *settings.approval_rules]
+    tools = sorted({intent.tool, intent.authority, *(row.call.tool for row in plan.rows)})
+    return approval_needed(rules, plan, tools, [write_tool(runtime, name).area for name in tools])
+
+
+def what_moved(previewed: Plan, fresh: Plan, *, only_changes: bool = False) -> str | None:
+    """How the plan differs from the one that was agreed to, in words; None if it does not."""
+    old, new = ({each.field: each for each in plan.changes} for plan in (previewed, fresh))
+    if moved := [field for field in old | new if old.get(field) != new.get(field)]:
+        return ", ".join(moved[:5])
+    if list(previewed.entities) != list(fresh.entities) or fresh.is_empty:
+        return "the record itself"
+    agreed = (list(previewed.effects), previewed.value, previewed.inverse is None)
+    same = only_changes or agreed == (list(fresh.effects), fresh.value, fresh.inverse is None)
+    return None if same else "its side effects"
+
+
+def likeness(plan: Plan) -> str:
+    requests = [filled(step.request, "", [""] * len(plan.steps)) for step in plan.steps]
+    return digest([requests, [row.call.model_dump() for row in plan.rows]])
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(orjson.dumps(value, default=str, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+async def _check_undoable(session: Session, change_id: str) -> None:
+    original = await records.find(await session.db(), change_id)
+    if original is None:
+        raise ToolError(f"{change_id} is no longer on record.")
+    if original.undone_by:
+        raise ToolError(f"{change_id} has already been undone, by {original.undone_by}.")
+    tool = write_tool(session.runtime, original.tool)
+    await session.arguments(tool.plan_args, original.arguments)  # some arguments need rights of their own
+    left = original.attempt.observed.values if original.attempt and original.attempt.observed else {}
+    now = (await tool.read_back(await session.store(), original.sent)).values
+    conflicts = [
+        _conflict(each, left[each.field], now.get(each.field))
+        for each in original.plan.changes
+        if each.field in left and not each.estimate and now.get(each.field) != left[each.field]
+    ]
+    if conflicts:
+        raise ToolError(
+            f"{change_id} cannot be undone without overwriting a later edit: {'; '.join(conflicts[:5])}. "
+            "If the old value is still wanted, set it with a new change."
+        )
+
+
+def _conflict(change: Change, left: Any, now: Any) -> str:
+    # Errors reach the audit log, which holds no personal data.
+    if change.personal:
+        return f"{change.field} has been changed since"
+    was, is_now = ("empty" if each is None else repr(each)[:_LONGEST_QUOTED] for each in (left, now))
+    return f"{change.field} is now {is_now}, not {was}"

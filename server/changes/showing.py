@@ -1,0 +1,175 @@
+"""A change as its caller sees it. A record always reads the same, so a repeat gets the first answer."""
+
+from server.changes import records
+from server.changes.outcome import Outcome, ShownChange, ShownRow, ShownStep
+from server.changes.plan import Plan
+from server.changes.planning import Intent, approval_for
+from server.changes.records import ChangeRecord
+from server.changes.verdict import Status, surprises
+from server.db.connection import Connection
+from server.session import Session
+
+ROWS_IN_A_PAGE = 100
+_ROWS_IN_A_PREVIEW = 20
+
+_NEXT = {
+    Status.PREVIEW: "Nothing has changed. Show this to the user; if they agree, repeat the call with "
+    "confirm: true and this plan_id.",
+    Status.UNCHANGED: "The store is already as asked.",
+    Status.AWAITING_APPROVAL: "Nothing has changed. A person must approve it, in the console or with "
+    "`storehand approve`; you cannot. Follow it with get_change.",
+    Status.QUEUED: "Follow it with get_change, or stop it with cancel_change.",
+    Status.RUNNING: "Follow it with get_change, or stop it with cancel_change.",
+    Status.APPLYING: "It is being applied. Follow it with get_change.",
+    Status.PARTLY_APPLIED: "Only part of it was applied. Tell the user which, and look before going on.",
+    Status.UNKNOWN: "Outcome unknown: the store may or may not have done it. Do not ask for it again. "
+    "It is checked against the store in a few minutes; follow it with get_change.",
+    Status.NOT_APPLIED: "Nothing was changed. It is safe to confirm the same plan again.",
+    Status.FAILED: "Nothing was changed.",
+    Status.SUPERSEDED: "Nothing was changed. Preview again.",
+    Status.EXPIRED: "Nothing was changed. Preview again.",
+}
+_LEFT_TO_A_PERSON = (
+    "Outcome unknown, and the store cannot tell. Do not ask for it again. A person must check (for a "
+    "payment, with the gateway), and settle it in the console or with `storehand approve`."
+)
+_ONLY_THE_STORE_COULD_TELL = "Magento answered that it was done, but the store does not show it."
+
+
+def unchanged(tool: str, plan: Plan) -> Outcome:
+    outcome = _from_plan(Status.UNCHANGED, tool, plan)
+    outcome.why_not_undoable = None
+    return outcome
+
+
+async def outcome_of(session: Session, change: ChangeRecord, first_row: int = 0) -> Outcome:
+    db = await session.db()
+    outcome = await shown(db, change, first_row)
+    if change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL, Status.NOT_APPLIED):
+        outcome.expires_at = session.runtime.model.local_time(change.expires_at)
+    if change.status is Status.PREVIEW:
+        approval = approval_for(session.runtime, Intent.of(change), change.plan)
+        outcome.needs_approval = list(approval.reasons) if approval else None
+    return outcome
+
+
+async def shown(db: Connection, change: ChangeRecord, first_row: int = 0) -> Outcome:
+    """For any reader, a person included. It is masked, if at all, when it is serialised."""
+    outcome = _from_plan(change.status, change.tool, change.plan)
+    if change.status is Status.PREVIEW:
+        outcome.plan_id = change.id
+    else:
+        outcome.change_id = change.id
+    if change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL):
+        outcome.warnings += await _twins(db, change)
+    outcome.needs_approval = list(change.approval.reasons) if change.approval else None
+    outcome.decided_by, outcome.undoes, outcome.undone_by = change.decided_by, change.undoes, change.undone_by
+    outcome.reason = _reason(change)
+    if change.attempt:
+        _add_attempt(outcome, change)
+    if change.plan.rows:
+        await _add_rows(outcome, db, change, first_row)
+    return outcome
+
+
+def _from_plan(status: Status, tool: str, plan: Plan) -> Outcome:
+    return Outcome(
+        status=status,
+        tool=tool,
+        summary=plan.summary,
+        changes=[ShownChange.of(each) for each in plan.changes],
+        effects=plan.effects,
+        warnings=plan.warnings,
+        undoable=plan.inverse is not None,
+        why_not_undoable=None if plan.inverse else f"It cannot be undone. {plan.final_because or ''}".strip(),
+        rejected_rows=plan.rejected_rows or None,
+        next=_NEXT.get(status),
+    )
+
+
+def _add_attempt(outcome: Outcome, change: ChangeRecord) -> None:
+    attempt, steps = change.attempt, change.plan.steps
+    assert attempt is not None
+    if change.status is Status.UNKNOWN and change.settle_at is None:
+        outcome.next = _LEFT_TO_A_PERSON
+    if len(steps) > 1 and change.status is not Status.APPLIED:
+        # Nothing is judged yet of an attempt whose worker was killed.
+        answered = len(attempt.answers)
+        states = [*attempt.steps] or ["applied"] * answered + ["unknown"] + ["not_sent"] * len(steps)
+        outcome.steps = [
+            ShownStep(does=step.does, status=state) for step, state in zip(steps, states, strict=False)
+        ]
+    if attempt.observed:
+        outcome.warnings += attempt.observed.notes
+    if attempt.observed and change.status in (Status.APPLIED, Status.PARTLY_APPLIED):
+        outcome.result = dict(attempt.observed.result) or None
+        actual = {each.field: value for each, value in surprises(change.plan, attempt.observed)}
+        outcome.changes = [ShownChange.of(each, actual.get(each.field)) for each in change.plan.changes]
+        if actual:
+            outcome.warnings.append(
+                f"The store differs from the preview in: {', '.join(actual)}. See `actual`."
+            )
+
+
+def _reason(change: ChangeRecord) -> str | None:
+    error = change.attempt.error if change.attempt and change.status is not Status.APPLIED else None
+    ignored = change.status is Status.FAILED and change.attempt and not error
+    # A preview's reason says why it replaced an earlier one, which is of no interest once it is confirmed.
+    own = change.reason if change.attempt is None or change.decided_by else None
+    return " ".join(filter(None, [error, own])) or (_ONLY_THE_STORE_COULD_TELL if ignored else None)
+
+
+async def _add_rows(outcome: Outcome, db: Connection, job: ChangeRecord, first: int) -> None:
+    planned = job.plan.rows
+    outcome.row_count = len(planned)
+    counts = await db.fetch(
+        "SELECT status, count(*) FROM changes WHERE job_id = $1 GROUP BY 1 ORDER BY 1", job.id
+    )
+    if not counts:
+        size = ROWS_IN_A_PAGE if first or job.status is not Status.PREVIEW else _ROWS_IN_A_PREVIEW
+        outcome.rows = [
+            ShownRow(row=row.label, changes=[ShownChange.of(each) for each in row.changes])
+            for row in planned[first : first + size]
+        ]
+        return
+    outcome.progress = {_row_status(Status(status)): count for status, count in counts}
+    # Those that need attention come first.
+    rows = await db.fetch(
+        f"""SELECT id, position FROM changes WHERE job_id = $1
+            ORDER BY status IN ('applied', 'queued', 'cancelled'), position
+            OFFSET $2 LIMIT {ROWS_IN_A_PAGE}""",
+        *(job.id, first),
+    )
+    found = {each.id: each for each in await records.select(db, "id = ANY($1)", [row["id"] for row in rows])}
+    outcome.rows = [_row(planned[position - 1].label, found[row_id]) for row_id, position in rows]
+
+
+def _row(label: str, row: ChangeRecord) -> ShownRow:
+    observed = row.attempt.observed if row.attempt else None
+    return ShownRow(
+        row=label,
+        status=_row_status(row.status),
+        change_id=row.id,
+        result=dict(observed.result) or None if observed else None,
+        reason=_reason(row),
+    )
+
+
+def _row_status(status: Status) -> str:
+    return "skipped" if status is Status.SUPERSEDED else status
+
+
+async def _twins(db: Connection, change: ChangeRecord) -> list[str]:
+    twins = await db.fetch(
+        """SELECT id, status, ceil(date_part('epoch', now() - created_at) / 60)::integer FROM changes
+           WHERE likeness = $1 AND id <> $2 AND created_at > now() - interval '24 hours' AND undone_by IS NULL
+             AND status IN ('awaiting_approval', 'queued', 'running', 'applying', 'applied', 'partly_applied',
+                            'outcome_unknown')
+           ORDER BY created_at DESC LIMIT 1""",
+        *(change.likeness, change.id),
+    )
+    return [
+        f"An identical change, {twin}, was asked for within the last {minutes} min and is {status}. Make "
+        "sure that it is meant to happen twice."
+        for twin, status, minutes in twins
+    ]
