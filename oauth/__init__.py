@@ -24,7 +24,7 @@ from oauth.credentials import digest
 from oauth.database import Connection
 from oauth.errors import AdminError, InvalidValue, LockedOut, NotFound, Throttled, WrongCode
 from oauth.events import Event
-from oauth.pairing import PendingRequest, approve, deny, find_request
+from oauth.pairing import PendingRequest, approve, deny, find_request, get_request
 from oauth.routes import Endpoint, routes
 from oauth.throttle import Throttle, address_key
 from oauth.urls import is_usable_redirect
@@ -57,6 +57,7 @@ __all__ = [
     "deny",
     "digest",
     "find_request",
+    "get_request",
     "is_usable_redirect",
     "list_clients",
     "list_connections",

@@ -20,6 +20,7 @@ TIME_TO_COLLECT = timedelta(minutes=5)  # the least that the browser has to fetc
 
 _ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"  # no 0, O, 1 or I
 _WRONG_CODES = Throttle("wrong_pairing_codes", 5, timedelta(minutes=15), LockedOut)
+_OVER = "This request has expired or has already been decided. Connect again from the client."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,10 +56,11 @@ async def find_request(
     db: Connection, config: Config, code: str, *, subject: str, address: str | None
 ) -> PendingRequest:
     """Raises `WrongCode` or `LockedOut`. Call it outside a transaction: a rollback forgives the guess."""
+    code_hash = digest("".join(filter(str.isalnum, code)).upper())
     async with db.transaction():
         await _WRONG_CODES.check(db, subject)
         # A right code forgives nothing, since anyone can begin a request and so know one.
-        if request := await _pending(db, "".join(filter(str.isalnum, code)).upper()):
+        if request := await _pending(db, "pairing_code_hash", code_hash):
             return request
         left = await _WRONG_CODES.count(db, subject)
         if not left:
@@ -66,6 +68,13 @@ async def find_request(
     minutes = _WRONG_CODES.window // timedelta(minutes=1)
     outlook = f"Tries left: {left}." if left else f"You can try again in {minutes} minutes."
     raise WrongCode(f"No request is waiting with that code: it is mistyped, expired or used. {outlook}")
+
+
+async def get_request(db: Connection, request_id: UUID) -> PendingRequest:
+    """For a later step of a review. The requester knows the id too, so it is no proof of having the code."""
+    if request := await _pending(db, "id", request_id):
+        return request
+    raise NotFound(_OVER)
 
 
 async def approve(
@@ -101,11 +110,11 @@ async def deny(
         await config.audit(db, client.event("pairing_denied", subject, address, **origin))
 
 
-async def _pending(db: Connection, code: str) -> PendingRequest | None:
+async def _pending(db: Connection, column: str, value: bytes | UUID) -> PendingRequest | None:
     row = await db.fetchrow(
-        """SELECT id, client_id, redirect_uri, requested_scopes, address, user_agent, created_at, expires_at
-           FROM oauth_requests WHERE pairing_code_hash = $1 AND expires_at > now()""",
-        digest(code),
+        f"""SELECT id, client_id, redirect_uri, requested_scopes, address, user_agent, created_at, expires_at
+            FROM oauth_requests WHERE {column} = $1 AND stage = 'pending' AND expires_at > now()""",
+        value,
     )
     if row is None:
         return None
@@ -125,5 +134,5 @@ async def _decide(db: Connection, request_id: UUID, stage: str) -> tuple[Client,
         *(request_id, stage, TIME_TO_COLLECT),
     )
     if row is None:
-        raise NotFound("This request has expired or has already been decided. Connect again from the client.")
+        raise NotFound(_OVER)
     return Client.from_row(row), {"redirect_uri": row["redirect_uri"], "began_at": row["address"]}

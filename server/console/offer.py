@@ -1,0 +1,47 @@
+"""What an admin can give a client, worked out by the same decision that will judge its calls."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import oauth
+from server.access.admins import Admin
+from server.access.caller import Caller
+from server.access.decision import Access
+from server.access.grants import PERSONAL_DATA, READ, write_grant
+from server.runtime import Runtime
+from server.tools.kit.tool import Tool
+
+
+@dataclass(frozen=True)
+class Offer:
+    access: Access
+    catalogue: Sequence[Tool]
+    known_grants: Sequence[str]
+
+    @classmethod
+    def of(cls, runtime: Runtime, admin: Admin, request: oauth.PendingRequest) -> Self:
+        client = request.client
+        caller = Caller(
+            admin_id=admin.id,
+            admin=admin.name,
+            role=admin.role,
+            connection_id=request.id,
+            client=client.name,
+            grants=frozenset(),
+            areas=None if client.areas is None else frozenset(client.areas),
+        )
+        access = Access(caller, runtime.model, runtime.settings.allow_writes)
+        return cls(access, list(runtime.catalogue.values()), runtime.oauth.scopes)
+
+    def tools(self, grants: Iterable[str], profile: str | None = None) -> list[Tool]:
+        caller = replace(self.access.caller, grants=frozenset(grants), profile=profile)
+        return list(filter(replace(self.access, caller=caller).allows, self.catalogue))
+
+    def grants(self, profile: str | None = None) -> list[str]:
+        """Those that would give the client something. Any other would wake up when the role grew."""
+        tools = self.tools(self.known_grants, profile)
+        useful = {READ, *(write_grant(tool.area) for tool in tools if tool.writes)}
+        if any(tool.shows_people for tool in tools):
+            useful.add(PERSONAL_DATA)
+        return [grant for grant in self.known_grants if grant in useful]

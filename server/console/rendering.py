@@ -1,0 +1,75 @@
+"""Templates into pages. Style and script are inline, allowed by their hashes, so a page is one request."""
+
+import base64
+from datetime import UTC, datetime
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+import oauth
+from workers.messages import Response
+
+_STYLE = (files("server.console") / "templates/console.css").read_text("utf-8")
+_SCRIPT = (files("server.console") / "templates/console.js").read_text("utf-8")
+
+_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+_AREA_NAMES = {"cms": "CMS", "gdpr": "GDPR", "config": "Configuration", "ops": "Operations"}
+
+
+def _hash_source(inline: str) -> str:
+    return f"'sha256-{base64.b64encode(oauth.digest(inline)).decode()}'"
+
+
+HEADERS = (
+    (
+        "Content-Security-Policy",
+        f"default-src 'none'; style-src {_hash_source(_STYLE)}; script-src {_hash_source(_SCRIPT)}; "
+        "connect-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    ("Cache-Control", "no-store"),
+    ("Cross-Origin-Opener-Policy", "same-origin"),
+    ("Referrer-Policy", "same-origin"),  # under no-referrer, our own forms would arrive with `Origin: null`
+    ("X-Content-Type-Options", "nosniff"),
+)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def from_now(moment: datetime) -> str:
+    seconds = (moment - datetime.now(UTC)).total_seconds()
+    for unit, length in _UNITS:
+        if abs(seconds) >= length * 0.98:  # rather than 60 minutes or 24 hours
+            span = plural(round(abs(seconds) / length), unit)
+            return f"in {span}" if seconds > 0 else f"{span} ago"
+    # A few seconds ahead is only the database's clock.
+    return "in under a minute" if seconds > 5 else "just now"
+
+
+def area_name(area: str) -> str:
+    return _AREA_NAMES.get(area, area.replace("_", " ").capitalize())
+
+
+_templates = Environment(
+    loader=PackageLoader("server.console"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+    cache_size=-1,
+)
+_templates.globals.update(style=_STYLE, script=_SCRIPT, visit=None)
+_templates.filters.update(plural=plural, from_now=from_now, area_name=area_name)
+
+
+def compile_templates() -> None:
+    """In the master, so that workers inherit them, and never read the files of a newer release."""
+    for name in _templates.list_templates(["html"]):
+        _templates.get_template(name)
+
+
+def render(template: str, status: int = 200, /, **values: Any) -> Response:
+    return Response.html(_templates.get_template(template).render(values), status)

@@ -1,0 +1,36 @@
+// Every page works without this script.
+
+// A double click would decide twice, and show the second attempt's refusal.
+let lastSubmitted = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.timeStamp - lastSubmitted < 1000) event.preventDefault();
+  else lastSubmitted = event.timeStamp;
+});
+
+// A form with data-previews asks the server what its choices would mean, and shows the answer in place.
+for (const form of document.querySelectorAll("form[data-previews]")) {
+  let latest;
+  form.addEventListener("change", async () => {
+    latest?.abort();
+    const { signal } = (latest = new AbortController());
+    form.ariaBusy = "true";
+    try {
+      await preview(form, signal);
+      form.ariaBusy = null;
+    } catch {
+      // With no decision in it, the form is a preview, and the whole page then says what went wrong.
+      if (!signal.aborted) form.submit();
+    }
+  });
+}
+
+async function preview(form, signal) {
+  const body = new URLSearchParams(new FormData(form));
+  const response = await fetch(form.action, { method: "POST", body, signal, redirect: "error" });
+  if (!response.ok) throw new Error(response.statusText);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const { id } of form.querySelectorAll("details[open]")) page.getElementById(id)?.setAttribute("open", "");
+  for (const part of form.querySelectorAll("[data-preview]")) {
+    part.replaceChildren(...page.getElementById(part.id).childNodes);
+  }
+}
