@@ -79,8 +79,8 @@ class Session:
             raise UnknownTool(name)
         return tool
 
-    async def arguments(self, model: type[Args], given: Mapping[str, Any]) -> Args:
-        args = parse_args(model, given, sees_people=self.caller.sees_people)
+    async def arguments(self, model: type[Args], given: Mapping[str, Any], *, undoing: bool = False) -> Args:
+        args = parse_args(model, given, sees_people=self.caller.sees_people, undoing=undoing)
         if lacking := sorted(right for right in args.further_rights() if not self.caller.role.holds(right)):
             raise Forbidden(f"These arguments need {', '.join(lacking)}, which the admin's role lacks.")
         return args

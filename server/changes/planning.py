@@ -49,9 +49,8 @@ async def make_plan(session: Session, intent: Intent) -> Plan:
     with session.reading():
         if intent.undoes:
             await _check_undoable(session, intent.undoes)
-        plan = await tool.plan(
-            await session.store(), await session.arguments(tool.plan_args, intent.arguments)
-        )
+        args = await session.arguments(tool.plan_args, intent.arguments, undoing=bool(intent.undoes))
+        plan = await tool.plan(await session.store(), args)
     # A job must not be a way round a tool that is withheld.
     access = replace(session.access, narrowing=WHOLE)
     for name in {row.call.tool for row in plan.rows}:
@@ -110,7 +109,8 @@ async def _check_undoable(session: Session, change_id: str) -> None:
     if original.undone_by:
         raise ToolError(f"{change_id} has already been undone, by {original.undone_by}.")
     tool = write_tool(session.runtime, original.tool)
-    await session.arguments(tool.plan_args, original.arguments)  # some arguments need rights of their own
+    # Some arguments need rights of their own.
+    await session.arguments(tool.plan_args, original.arguments, undoing=bool(original.undoes))
     left = original.attempt.observed.values if original.attempt and original.attempt.observed else {}
     now = (await tool.read_back(await session.store(), original.sent)).values
     conflicts = [

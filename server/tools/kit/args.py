@@ -17,6 +17,7 @@ from pydantic import (
     ValidationInfo,
     WithJsonSchema,
 )
+from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import ErrorDetails
 
 from server.errors import ToolError
@@ -47,6 +48,7 @@ class Args(BaseModel):
 
 
 A = TypeVar("A", bound=Args)
+T = TypeVar("T")
 
 
 class _Exact(str):
@@ -55,6 +57,12 @@ class _Exact(str):
 
 def _exact_unless_granted(text: str, info: ValidationInfo) -> str:
     return text if info.context and info.context["sees_people"] else _Exact(text)
+
+
+def _in_an_undo(value: Any, info: ValidationInfo) -> Any:
+    if not (info.context and info.context["undoing"]):
+        raise ValueError("only an undo gives this argument, so leave it out")
+    return value
 
 
 def _local_time(text: str) -> str:
@@ -76,6 +84,8 @@ StoreName = Annotated[Text | None, Field(description="A store view's code, domai
 LocalTime = Annotated[str, AfterValidator(_local_time)]
 PersonalSearch = Annotated[Text, AfterValidator(_exact_unless_granted)]
 ChangeId = Annotated[str, Field(min_length=1, max_length=64)]
+# In no schema, and refused from a caller: what an inverse carries so that it can restore a record exactly.
+UndoOnly = Annotated[T, SkipJsonSchema(), AfterValidator(_in_an_undo)]
 
 
 class Confirmation(Args):
@@ -140,9 +150,9 @@ def _in_utc(moment: datetime | None) -> str | None:
     return moment.strftime("%Y-%m-%d %H:%M:%S") if moment else None
 
 
-def parse_args(model: type[A], given: Mapping[str, Any], *, sees_people: bool) -> A:
+def parse_args(model: type[A], given: Mapping[str, Any], *, sees_people: bool, undoing: bool = False) -> A:
     try:
-        return model.model_validate(given, context={"sees_people": sees_people})
+        return model.model_validate(given, context={"sees_people": sees_people, "undoing": undoing})
     except ValidationError as error:
         problems = error.errors(include_input=False)
         sentences = [_describe(problem, model) for problem in problems[:_MOST_PROBLEMS]]
@@ -187,7 +197,7 @@ def _fields_at(model: type[BaseModel], path: tuple[int | str, ...]) -> list[str]
     for name in path:
         if isinstance(name, str) and name in model.model_fields:
             model = next(_models_in(model.model_fields[name].annotation), model)
-    return list(model.model_fields)
+    return [name for name, field in model.model_fields.items() if SkipJsonSchema() not in field.metadata]
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
