@@ -20,6 +20,8 @@ class Access:
         """The first reason against it, for the audit log and the operator. The caller is never told."""
         if tool.writes and not self.allow_writes:
             return "writes are switched off (STOREHAND_ALLOW_WRITES)"
+        if tool.writes and self.caller.role.read_only:
+            return f"the role {self.caller.role.name} only reads"
         if reason := self._why_not_theirs(tool):
             return reason
         if grant := self._missing_grant(tool):

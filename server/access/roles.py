@@ -1,6 +1,7 @@
 """Roles: sets of Magento ACL resource ids, which may also withhold single tools."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Self
 
 import asyncpg
@@ -14,7 +15,7 @@ MANAGE_CONNECTIONS = "Storehand_Companion::connections"
 APPROVE_CHANGES = "Storehand_Companion::approve"
 OPERATIONS = "Storehand_Companion::ops"
 
-ROLE_COLUMNS = "r.name AS role, r.resources, r.withheld_tools"
+ROLE_COLUMNS = "r.name AS role, r.resources, r.withheld_tools, r.read_only, r.daily_refund_limit"
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,10 +23,13 @@ class Role:
     name: str
     resources: frozenset[str]
     withheld_tools: frozenset[str] = frozenset()
+    read_only: bool = False
+    daily_refund_limit: Decimal | None = None
 
     @classmethod
     def from_row(cls, row: asyncpg.Record) -> Self:
-        return cls(row["role"], frozenset(row["resources"]), frozenset(row["withheld_tools"]))
+        resources, withheld = frozenset(row["resources"]), frozenset(row["withheld_tools"])
+        return cls(row["role"], resources, withheld, row["read_only"], row["daily_refund_limit"])
 
     def holds(self, resource: str) -> bool:
         return EVERYTHING in self.resources or resource in self.resources

@@ -10,6 +10,10 @@ from server.session import Session
 from server.tools.kit.results import money
 
 
+class OverCeiling(ToolError):
+    pass
+
+
 async def count_write(session: Session) -> None:
     """Counted here rather than with the token check, so that a repeated confirmation costs nothing."""
     limit = session.runtime.settings.write_rate_limit
@@ -56,7 +60,7 @@ async def check_refund_ceiling(db: Connection, session: Session, plan: Plan) -> 
         *(role, refund.currency, datetime.combine(datetime.now(zone), time(), zone)),
     )
     if used + refund.amount > ceiling:
-        raise ToolError(
+        raise OverCeiling(
             f"The role {role} may refund {money(ceiling)} {refund.currency} a day, and "
             f"{money(max(ceiling - used, 0))} of that is left today. Refund less, wait until tomorrow, or "
             "ask an admin with a higher ceiling."

@@ -1,8 +1,10 @@
 """A change as its caller sees it. A record always reads the same, so a repeat gets the first answer."""
 
+from collections.abc import Sequence
+
 from server.changes import records
 from server.changes.outcome import Outcome, ShownChange, ShownRow, ShownStep
-from server.changes.plan import Plan
+from server.changes.plan import Plan, Row
 from server.changes.planning import Intent, approval_for
 from server.changes.records import ChangeRecord
 from server.changes.verdict import Status, surprises
@@ -44,7 +46,7 @@ def unchanged(tool: str, plan: Plan) -> Outcome:
 
 async def outcome_of(session: Session, change: ChangeRecord, first_row: int = 0) -> Outcome:
     db = await session.db()
-    outcome = await shown(db, change, first_row)
+    outcome = await _shown(db, change, first_row)
     if change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL, Status.NOT_APPLIED):
         outcome.expires_at = session.runtime.model.local_time(change.expires_at)
     if change.status is Status.PREVIEW:
@@ -53,8 +55,15 @@ async def outcome_of(session: Session, change: ChangeRecord, first_row: int = 0)
     return outcome
 
 
-async def shown(db: Connection, change: ChangeRecord, first_row: int = 0) -> Outcome:
-    """For any reader, a person included. It is masked, if at all, when it is serialised."""
+async def whole(db: Connection, change: ChangeRecord) -> Outcome:
+    """For the person who decides it, who must see every row that they would approve."""
+    outcome = await _shown(db, change, 0)
+    if change.plan.rows and outcome.progress is None:
+        outcome.rows = _planned_rows(change.plan.rows)
+    return outcome
+
+
+async def _shown(db: Connection, change: ChangeRecord, first_row: int) -> Outcome:
     outcome = _from_plan(change.status, change.tool, change.plan)
     if change.status is Status.PREVIEW:
         outcome.plan_id = change.id
@@ -127,10 +136,7 @@ async def _add_rows(outcome: Outcome, db: Connection, job: ChangeRecord, first: 
     )
     if not counts:
         size = ROWS_IN_A_PAGE if first or job.status is not Status.PREVIEW else _ROWS_IN_A_PREVIEW
-        outcome.rows = [
-            ShownRow(row=row.label, changes=[ShownChange.of(each) for each in row.changes])
-            for row in planned[first : first + size]
-        ]
+        outcome.rows = _planned_rows(planned[first : first + size])
         return
     outcome.progress = {_row_status(Status(status)): count for status, count in counts}
     # Those that need attention come first.
@@ -142,6 +148,10 @@ async def _add_rows(outcome: Outcome, db: Connection, job: ChangeRecord, first: 
     )
     found = {each.id: each for each in await records.select(db, "id = ANY($1)", [row["id"] for row in rows])}
     outcome.rows = [_row(planned[position - 1].label, found[row_id]) for row_id, position in rows]
+
+
+def _planned_rows(rows: Sequence[Row]) -> list[ShownRow]:
+    return [ShownRow(row=row.label, changes=[ShownChange.of(each) for each in row.changes]) for row in rows]
 
 
 def _row(label: str, row: ChangeRecord) -> ShownRow:

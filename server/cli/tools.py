@@ -27,7 +27,7 @@ def tools(
     as_json: Annotated[bool, typer.Option("--json", help="Print the definitions as MCP gives them.")] = False,
 ) -> None:
     """List every tool of this release. What a connection is offered depends on its role and grants."""
-    chosen = sorted(_chosen(names or []), key=lambda tool: tool.area)
+    chosen = sorted(chosen_tools(names or []), key=lambda tool: tool.area)
     if as_json:
         print_json([definition(tool) for tool in chosen])
     elif details:
@@ -48,7 +48,7 @@ def named_tool(name: str) -> Tool:
     return catalogue[name]
 
 
-def _chosen(names: list[str]) -> list[Tool]:
+def chosen_tools(names: list[str]) -> list[Tool]:
     every = list(app.catalogue().values())
     found = [tool for name in names for tool in [t for t in every if t.area == name] or [named_tool(name)]]
     return list(dict.fromkeys(found)) or every

@@ -1,0 +1,108 @@
+"""Reads and changes the roles. Every request reads its caller's afresh, so an edit holds at once."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import oauth
+from server import audit
+from server.access import roles
+from server.access.roles import EVERYTHING, OWNER, ROLE_COLUMNS, Role
+from server.db.connection import Connection
+from server.errors import OperatorError
+from server.magento.names import suggest
+from server.tools.kit.catalogue import Catalogue
+
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
+_RESOURCE = re.compile(r"[A-Za-z0-9]+_[A-Za-z0-9]+::[\w-]+")
+_OUR_RIGHTS = (roles.PAIR_CLIENTS, roles.MANAGE_CONNECTIONS, roles.APPROVE_CHANGES, roles.OPERATIONS)
+
+
+async def list_roles(db: Connection) -> list[Role]:
+    return [Role.from_row(row) for row in await db.fetch(f"SELECT {ROLE_COLUMNS} FROM roles r ORDER BY name")]
+
+
+async def find_role(db: Connection, name: str) -> Role:
+    known = {role.name: role for role in await list_roles(db)}
+    if name not in known:
+        raise OperatorError(f"There is no role {name[:40]!r}. {suggest(name, known)}")
+    return known[name]
+
+
+async def add_role(db: Connection, role: Role) -> None:
+    if not _NAME.fullmatch(role.name):
+        raise OperatorError(
+            "A role's name has up to 40 small letters, digits, - and _, and begins with a letter."
+        )
+    async with db.transaction():
+        insert = "INSERT INTO roles (name, resources) VALUES ($1, '{}') ON CONFLICT DO NOTHING RETURNING name"
+        if not await db.fetchval(insert, role.name):
+            raise OperatorError(f"There is already a role {role.name}. Change it with `storehand role set`.")
+        await _store(db, role, "role_added")
+
+
+async def save_role(db: Connection, role: Role) -> None:
+    if role.name == OWNER and (EVERYTHING not in role.resources or role.read_only):
+        raise OperatorError(f"The role {OWNER} keeps every right. Add a role with fewer instead.")
+    async with db.transaction():
+        await _store(db, role, "role_changed")
+
+
+async def remove_role(db: Connection, role: Role) -> None:
+    if role.name == OWNER:
+        raise OperatorError(f"The role {OWNER} cannot be removed.")
+    async with db.transaction():
+        await db.execute("SELECT FROM roles WHERE name = $1 FOR UPDATE", role.name)
+        if holders := await db.fetchval(
+            "SELECT string_agg(name, ', ') FROM admins WHERE role = $1", role.name
+        ):
+            raise OperatorError(f"Give another role to {holders} first.")
+        await db.execute("DELETE FROM roles WHERE name = $1", role.name)
+        await audit.record(db, oauth.Event("role_removed", detail={"role": role.name}))
+
+
+def with_rights(role: Role, allow: Iterable[str], deny: Iterable[str], catalogue: Catalogue) -> Role:
+    """Each word is an ACL resource, or a tool or an area, which stands for the resources that it needs."""
+    resources = role.resources | _rights(allow, catalogue)
+    denied = _rights(deny, catalogue)
+    if denied and EVERYTHING in resources - denied:
+        raise OperatorError(
+            f"{role.name} holds {EVERYTHING}, which covers every right. Withhold tools instead."
+        )
+    if absent := sorted(each for each in deny if _RESOURCE.fullmatch(each) and each not in resources):
+        raise OperatorError(f"{role.name} does not hold {absent[0]}. {suggest(absent[0], sorted(resources))}")
+    return replace(role, resources=resources - denied)
+
+
+def with_tools(role: Role, withhold: Iterable[str], offer: Iterable[str], catalogue: Catalogue) -> Role:
+    for name in {*withhold, *offer} - catalogue.keys() - role.withheld_tools:
+        raise OperatorError(f"There is no tool {name!r}. {suggest(name, catalogue)}")
+    return replace(role, withheld_tools=(role.withheld_tools | {*withhold}) - {*offer})
+
+
+def _rights(words: Iterable[str], catalogue: Catalogue) -> frozenset[str]:
+    found: set[str] = set()
+    for word in words:
+        tools = [tool for tool in catalogue.values() if word in (tool.name, tool.area)]
+        if not tools and not _RESOURCE.fullmatch(word):
+            known = sorted({*_OUR_RIGHTS, *catalogue, *(tool.area for tool in catalogue.values())})
+            raise OperatorError(f"{word!r} is no ACL resource, tool or area. {suggest(word, known)}")
+        found |= {tool.right for tool in tools if tool.right} if tools else {word}
+    return frozenset(found)
+
+
+async def _store(db: Connection, role: Role, event: str) -> None:
+    resources, withheld = sorted(role.resources), sorted(role.withheld_tools)
+    await db.execute(
+        """UPDATE roles SET resources = $2, withheld_tools = $3, read_only = $4, daily_refund_limit = $5
+           WHERE name = $1""",
+        *(role.name, resources, withheld, role.read_only, role.daily_refund_limit),
+    )
+    limit = None if role.daily_refund_limit is None else str(role.daily_refund_limit)
+    detail = {
+        "resources": resources,
+        "withheld": withheld,
+        "read_only": role.read_only,
+        "refund_limit": limit,
+    }
+    await audit.record(db, oauth.Event(event, detail={"role": role.name, **detail}))
