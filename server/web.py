@@ -33,7 +33,11 @@ async def route(sites: Mapping[str, Site], links: Links, request: Request) -> Re
     try:
         return await endpoint(request, links)
     except OUTAGES as error:
-        log.error("database unavailable", cause=str(error) or type(error).__name__)
-        # Never 400 or 401, on which clients would throw their tokens away.
-        body = {"error": "temporarily_unavailable", "error_description": "The database cannot be reached."}
-        return Response.json(body, 503, [("Retry-After", "5"), ("Cache-Control", "no-store")])
+        return unavailable(error)
+
+
+def unavailable(outage: Exception) -> Response:
+    log.error("database unavailable", cause=str(outage) or type(outage).__name__)
+    # Never 400 or 401, on which clients would throw their tokens away.
+    body = {"error": "temporarily_unavailable", "error_description": "The database cannot be reached."}
+    return Response.json(body, 503, [("Retry-After", "5"), ("Cache-Control", "no-store")])

@@ -53,9 +53,9 @@ class Caller:
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """The caller's minute so far, this request's calls included."""
+    """The caller's minute before this request."""
 
-    calls: int
+    earlier_calls: int
     seconds_left: int
 
 
@@ -89,7 +89,7 @@ async def authenticate(
         return None
     if row["idle"]:
         await oauth.touch(db, row["connection_id"])
-    return Caller.from_row(row), Usage(row["used"], row["seconds_left"]) if calls else Usage(0, 0)
+    return Caller.from_row(row), Usage(row["used"] - calls, row["seconds_left"]) if calls else Usage(0, 0)
 
 
 async def local_caller(db: Connection, admin: str | None, grants: Iterable[str]) -> Caller:

@@ -14,7 +14,8 @@ from server.mcp.subscriptions import LISTEN, empty_subscription
 from server.mcp.wire import MODERN, WITH_BATCHES, Call, Code, RpcError, id_of, read_call, revision_of
 from server.runtime import Links, Runtime
 from server.session import Session
-from workers.messages import BadJson, Request, Response
+from server.web import unavailable
+from workers.messages import BadJson, Refusal, Request, Response
 
 log = structlog.get_logger()
 
@@ -35,22 +36,25 @@ class McpEndpoint:
         self._origins = origins.Origins(runtime.oauth.public_url, runtime.settings.allowed_origins)
 
     async def __call__(self, request: Request, links: Links) -> Response:
-        if not self._origins.admit(request):
-            return _refusal(
-                403, RpcError(Code.INVALID_REQUEST, "This origin or host may not call the server.")
-            )
+        if objection := self._origins.objection(request):
+            return _refusal(403, objection)
         try:
-            response = (
-                origins.preflight() if request.method == "OPTIONS" else await self._serve(request, links)
-            )
+            response = await self._serve(request, links)
         except _Unauthorized:
             response = self._challenge(request)
+        except Refusal as refusal:
+            response = _refusal(refusal.status, refusal.reason)
+        except OUTAGES as outage:
+            response = unavailable(outage)
+        else:
+            response.headers.append(("Cache-Control", "no-store"))
         if origin := request.headers.get("origin"):
             origins.share_with(origin, response)
-        response.headers.append(("Cache-Control", "no-store"))
         return response
 
     async def _serve(self, request: Request, links: Links) -> Response:
+        if request.method == "OPTIONS":
+            return origins.preflight()
         token = oauth.bearer_token(request)
         if token is None:
             raise _Unauthorized
@@ -63,10 +67,15 @@ class McpEndpoint:
             body = await request.json(MAX_BODY_BYTES)
         except BadJson as error:
             await self._authenticate(links, token)
-            return _refusal(400, RpcError(Code.PARSE_ERROR, error.reason))
-        calls = _count_calls(body) if self._runtime.settings.rate_limit else 0
+            return _refusal(400, error.reason, Code.PARSE_ERROR)
+        limit = self._runtime.settings.rate_limit
+        calls = _count_calls(body) if limit else 0
         caller, usage = await self._authenticate(links, token, calls)
-        exchange = _Exchange(request, links, self._definitions, caller, usage, usage.calls - calls)
+        # Only the first refusal of the minute, or a flood of calls would be a flood of entries.
+        if usage.earlier_calls <= limit < usage.earlier_calls + calls:
+            session = Session(links, caller, address=request.client_address)
+            await session.audit("call_refused", reason=f"over the limit of {limit} calls a minute")
+        exchange = _Exchange(request, links, self._definitions, caller, usage)
         return await (exchange.batch(body) if isinstance(body, list) else exchange.single(body))
 
     async def _authenticate(self, links: Links, token: str, calls: int = 0) -> tuple[Caller, Usage]:
@@ -91,20 +100,14 @@ class _Exchange:
     """The messages of one authenticated POST."""
 
     def __init__(
-        self,
-        request: Request,
-        links: Links,
-        definitions: Definitions,
-        caller: Caller,
-        usage: Usage,
-        earlier: int,
+        self, request: Request, links: Links, definitions: Definitions, caller: Caller, usage: Usage
     ) -> None:
         self._request = request
         self._links = links
         self._definitions = definitions
         self._caller = caller
         self._usage = usage
-        self._calls_this_minute = earlier
+        self._calls_this_minute = usage.earlier_calls
 
     async def single(self, message: Any) -> Response:
         revision = revision_of(message, self._request.headers)
@@ -120,9 +123,9 @@ class _Exchange:
 
     async def batch(self, messages: list[Any]) -> Response:
         if not 0 < len(messages) <= MAX_BATCH:
-            return _refusal(400, RpcError(Code.INVALID_REQUEST, f"A batch holds 1 to {MAX_BATCH} messages."))
+            return _refusal(400, f"A batch holds 1 to {MAX_BATCH} messages.")
         if any(revision_of(message, self._request.headers) != WITH_BATCHES for message in messages):
-            return _refusal(400, RpcError(Code.INVALID_REQUEST, f"Only revision {WITH_BATCHES} has batches."))
+            return _refusal(400, f"Only revision {WITH_BATCHES} has batches.")
         # One after another: a worker has one database connection.
         responses = [response for message in messages if (response := await self._batched(message))]
         return Response.json(responses) if responses else Response(202)
@@ -138,8 +141,8 @@ class _Exchange:
 
     async def _respond(self, call: Call) -> dict[str, Any]:
         session = self._session()
+        over_limit = self._over_limit() if call.method == "tools/call" else None
         try:
-            over_limit = await self._over_limit(session) if call.method == "tools/call" else None
             result = await methods.answer(call, methods.Context(session, self._definitions, over_limit))
         except (RpcError, *OUTAGES):
             raise
@@ -156,14 +159,11 @@ class _Exchange:
             raise RpcError(Code.INVALID_PARAMS, str(error)) from None
         return Session(self._links, self._caller, narrowing, request.client_address)
 
-    async def _over_limit(self, session: Session) -> str | None:
-        limit = session.runtime.settings.rate_limit
+    def _over_limit(self) -> str | None:
+        limit = self._links.runtime.settings.rate_limit
         self._calls_this_minute += 1
         if not limit or self._calls_this_minute <= limit:
             return None
-        # Only the first refusal of the minute, or a flood of calls would be a flood of entries.
-        if self._calls_this_minute == limit + 1:
-            await session.audit("call_refused", reason=f"over the limit of {limit} calls a minute")
         return (
             f"Rate limit: at most {limit} calls a minute. Wait {self._usage.seconds_left} s, then try again."
         )
@@ -179,5 +179,5 @@ def _count_calls(body: Any) -> int:
     return sum(isinstance(message, dict) and message.get("method") == "tools/call" for message in messages)
 
 
-def _refusal(status: int, error: RpcError) -> Response:
-    return Response.json(error.response(None), status)
+def _refusal(status: int, reason: str, code: Code = Code.INVALID_REQUEST) -> Response:
+    return Response.json(RpcError(code, reason).response(None), status)

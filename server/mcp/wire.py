@@ -1,7 +1,6 @@
 """The revisions that we serve, JSON-RPC's errors, and the checks that turn JSON into a message."""
 
 import base64
-import binascii
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
@@ -105,7 +104,7 @@ def _check_envelope(call: Call, meta: Mapping[str, Any], headers: Mapping[str, s
     # Proxies route by these headers, so they must say what the body says.
     _check_header("MCP-Protocol-Version", headers.get("mcp-protocol-version"), version)
     _check_header("Mcp-Method", headers.get("mcp-method"), call.method)
-    if isinstance(name := call.params.get(_NAMED_BY.get(call.method, "")), str) and call.method in _NAMED_BY:
+    if call.method in _NAMED_BY and isinstance(name := call.params.get(_NAMED_BY[call.method]), str):
         _check_header("Mcp-Name", _decoded(headers.get("mcp-name")), name)
     if version != MODERN:
         raise RpcError(
@@ -121,11 +120,13 @@ def _check_header(name: str, sent: str | None, in_body: str) -> None:
 
 
 def _decoded(value: str | None) -> str | None:
-    if value is None or not (value.startswith("=?base64?") and value.endswith("?=")):
+    if value is None or not value.isascii():  # a proxy could read other bytes as another name
+        return None
+    if not (value.startswith("=?base64?") and value.endswith("?=")):
         return value
     try:
         return base64.b64decode(value.removeprefix("=?base64?").removesuffix("?="), validate=True).decode()
-    except (binascii.Error, ValueError):
+    except ValueError:
         return None
 
 
