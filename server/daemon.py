@@ -18,6 +18,7 @@ from server.errors import OperatorError
 from server.logs import configure_logs
 from server.magento.errors import StoreError
 from server.magento.model import StoreModel
+from server.preload import preload_libraries, preload_time_zones
 from server.runtime import Runtime
 from server.settings import Settings, unknown_variables
 from server.startup import make_ready, operator_connection, refresh_model, running_database
@@ -42,12 +43,15 @@ def serve(
         listeners = _listeners(first, stack)
         database = stack.enter_context(running_database(first))
         asyncio.run(_prepare(first, database))
+        preload_libraries()
         loaded: list[Runtime] = []
 
         def load() -> workers.Generation:
             settings = read_settings()
             _check_reloadable(first, settings)
-            model = asyncio.run(_snapshot(settings, database))
+            with running_database(settings):  # starts a private PostgreSQL again, if it has died
+                model = asyncio.run(_snapshot(settings, database))
+            preload_time_zones(model)
             loaded[:] = [app.build_runtime(_as_bound(settings, listeners), database, model)]
             generation = app.generation(loaded[0])
             configure_logs(settings.log_level, settings.secrets())

@@ -9,17 +9,16 @@ import tomlkit
 from server.cli.files import PRIVATE, write_whole
 from server.settings import config_path, credentials_path, read_toml
 
-_HEADING = """\
+_NEW_SETTINGS = """\
 # Storehand's settings. The manual's docs/settings.md lists them all.
-
+{values}
 # Claude Code, and other clients that run on a user's own computer, need this:
 # allow_loopback_redirects = true
 
 # The tools that change the store are withheld until this is set:
 # allow_writes = true
-
 """
-_SECRET_HEADING = "# Storehand's secrets. Back this file up, and keep it out of version control.\n"
+_NEW_CREDENTIALS = "# Storehand's secrets. Back this file up, and keep it out of version control.\n{values}"
 _READABLE = 0o644
 
 
@@ -31,12 +30,15 @@ def save_settings(plain: Mapping[str, str], secret: Mapping[str, str]) -> None:
     # The credentials file is read last, so a value that someone has put there must be changed there.
     there = read_toml(credentials_path())
     overridden = {name: value for name, value in plain.items() if name in there}
-    _update(credentials_path(), _SECRET_HEADING, {**overridden, **secret}, PRIVATE)
+    _update(credentials_path(), _NEW_CREDENTIALS, {**overridden, **secret}, PRIVATE)
     path = config_path()
-    _update(path, _HEADING, plain, path.stat().st_mode if path.exists() else _READABLE)
+    _update(path, _NEW_SETTINGS, plain, path.stat().st_mode if path.exists() else _READABLE)
 
 
-def _update(path: Path, heading: str, values: Mapping[str, str], mode: int) -> None:
-    document = tomlkit.parse(path.read_text("utf-8-sig") if path.exists() else heading)
-    document.update(values)
-    write_whole(path, document.as_string(), mode)
+def _update(path: Path, template: str, values: Mapping[str, str], mode: int) -> None:
+    if path.exists():
+        document = tomlkit.parse(path.read_text("utf-8-sig"))
+        document.update(values)
+        write_whole(path, document.as_string(), mode)
+    else:
+        write_whole(path, template.format(values=tomlkit.dumps(values)), mode)

@@ -12,7 +12,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -30,28 +30,28 @@ _INSTALL_HINT = (
 def private_cluster(state_dir: Path) -> Iterator[str]:
     """Keep the cluster running for the length of the block, and yield its URL."""
     folder = state_dir.resolve() / "postgres"
-    try:
-        state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.mkdir(mode=0o700, exist_ok=True)
-        handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    except OSError as error:
-        raise OperatorError(f"Cannot use the state folder {state_dir}: {error.strerror}.") from None
-    cluster = _Cluster(folder, handle)
     gate = folder.with_suffix(".gate")
-    try:
-        with folder.with_suffix(".users").open("a") as users:
+    with ExitStack() as stack:
+        try:
+            state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _check_owner(folder)
+            folder.mkdir(mode=0o700, exist_ok=True)
+            handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, handle)
+            cluster = _Cluster(folder, handle)
+            users = stack.enter_context(folder.with_suffix(".users").open("a"))
             with _exclusively(gate):
                 fcntl.flock(users, fcntl.LOCK_SH)
                 cluster.start()
-            try:
-                yield cluster.url
-            finally:
-                with _exclusively(gate):
-                    if _nobody_else_holds(users.fileno()):
-                        cluster.stop()
-                    fcntl.flock(users, fcntl.LOCK_UN)
-    finally:
-        os.close(handle)
+        except OSError as error:
+            raise OperatorError(f"Cannot use the state folder {state_dir}: {error.strerror}.") from None
+        try:
+            yield cluster.url
+        finally:
+            with _exclusively(gate):
+                if _nobody_else_holds(users.fileno()):
+                    cluster.stop()
+                fcntl.flock(users, fcntl.LOCK_UN)
 
 
 class _Cluster:
@@ -128,6 +128,14 @@ def _find_programs(version_file: Path) -> Path:
     if initdb := shutil.which("initdb"):
         return Path(initdb).resolve().parent
     raise OperatorError(_INSTALL_HINT)
+
+
+def _check_owner(folder: Path) -> None:
+    """Only the account that made a cluster can run it, and root's files beside it would lock that one out."""
+    ours = {os.geteuid(), _unprivileged_account().pw_uid} if os.geteuid() == 0 else {os.geteuid()}
+    if folder.exists() and (owner := folder.stat().st_uid) not in ours:
+        name = next((each.pw_name for each in pwd.getpwall() if each.pw_uid == owner), f"user {owner}")
+        raise OperatorError(f"The database in {folder.parent} belongs to {name}: run this as that account.")
 
 
 def _unprivileged_account() -> pwd.struct_passwd:

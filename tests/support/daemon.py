@@ -7,8 +7,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from base64 import urlsafe_b64encode
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
+from urllib.parse import urlencode
 
 import psutil
 
@@ -16,6 +19,11 @@ from tests.support.server import SECRET_KEY
 
 STOREHAND = (sys.executable, "-m", "server")
 ROOT = Path(__file__).parents[2]
+CLAUDE = {
+    "client_id": "https://claude.ai/oauth/mcp-oauth-client-metadata",
+    "redirect_uri": "https://claude.ai/api/mcp/auth_callback",
+}
+VERIFIER = "v" * 43
 
 
 def eventually(check, seconds=60):
@@ -27,6 +35,13 @@ def eventually(check, seconds=60):
     return result
 
 
+def authorize_url(url, client=CLAUDE):
+    """Where a client would send a browser, with `VERIFIER` as its PKCE verifier."""
+    challenge = urlsafe_b64encode(sha256(VERIFIER.encode()).digest()).decode().rstrip("=")
+    query = {"response_type": "code", "code_challenge": challenge, "code_challenge_method": "S256"}
+    return f"{url}/authorize?{urlencode(client | query)}"
+
+
 class Installation:
     """A working folder and an environment with just these settings, as `STOREHAND_*` variables."""
 
@@ -35,7 +50,7 @@ class Installation:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("STOREHAND_")}
         self.env |= {"XDG_STATE_HOME": str(folder), "TMPDIR": str(folder)}
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command would compile all of our code
-        self.env["PYTHONPATH"] = str(ROOT) if program is STOREHAND else ""
+        self.env["PYTHONPATH"] = str(ROOT) if program[0] == sys.executable else ""
         for name, value in settings.items():
             if value is not None:
                 text = ",".join(value) if isinstance(value, list) else str(value)
@@ -159,7 +174,7 @@ class Daemon:
 
 
 @contextmanager
-def running_daemon(database_url, store, **settings):
+def running_daemon(database_url, store, program=STOREHAND, **settings):
     """`storehand serve` on free ports, for a `Store` or anything else with its `settings`.
 
     Its `folder` may be given a storehand.toml, which a `reload()` reads. The log level must admit `info`.
@@ -167,7 +182,7 @@ def running_daemon(database_url, store, **settings):
     defaults = {"port": 0, "console_port": 0, "secret_key": SECRET_KEY, "database_url": database_url}
     with (
         tempfile.TemporaryDirectory(prefix="daemon-") as folder,
-        Installation(folder, **defaults | store.settings | settings).start("serve") as daemon,
+        Installation(folder, program, **defaults | store.settings | settings).start("serve") as daemon,
     ):
         yield daemon.wait_until_ready()
 
