@@ -2,7 +2,6 @@
 
 import io
 import logging
-import os
 import signal
 import sys
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import pytest
 import structlog
 
 from server.cli import main
+from server.settings import Settings
 from tests.support.daemon import running_demo
 from tests.support.server import SECRET_KEY
 
@@ -66,12 +66,12 @@ def shell(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     monkeypatch.setattr(logging, "lastResort", logging.lastResort)
-    for name in [name for name in os.environ if name.startswith("STOREHAND_")]:
-        monkeypatch.delenv(name)
+    for name in (*Settings.model_fields, "token"):
+        monkeypatch.delenv(f"STOREHAND_{name.upper()}", raising=False)
     logs = structlog.get_config()
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
     shell = Shell(monkeypatch, capsys)
-    shell.set(config=None)
+    shell.set(config=None)  # `--config` sets this one
     yield shell
     structlog.configure(**logs)
     for number, handler in handlers.items():
