@@ -101,8 +101,8 @@ class Sent:
     answers: Sequence[Any]  # Magento's, to the steps that it answered
 
     def marks(self, text: str | None) -> bool:
-        """Whether this text carries the `stamp` of this change."""
-        return self.change_id in (text or "")
+        """Whether this text ends in the `stamp` of this change. One that only mentions it does not."""
+        return (text or "").endswith(stamp().replace(CHANGE_ID, self.change_id))
 
 
 class Observed(Data):

@@ -1,15 +1,17 @@
-"""Invoices, shipments and credit memos, as rows in a list."""
+"""Invoices, shipments and credit memos, as rows in a list. An order's own lists leave out `order`."""
 
 from server.magento.model import StoreModel
 from server.magento.paging import Record
 from server.tools.kit.results import Money, Quantity, Result, local_time
 
-_INVOICE_STATES = {1: "open", 2: "paid", 3: "canceled"}
+OPEN, PAID, CANCELED = 1, 2, 3
+INVOICE_STATES = {OPEN: "open", PAID: "paid", CANCELED: "canceled"}
 _CREDIT_MEMO_STATES = {1: "open", 2: "refunded", 3: "canceled"}
 
 
 class InvoiceRow(Result):
     invoice: str
+    order: str | None = None
     created_at: str | None
     state: str | None
     grand_total: Money
@@ -24,6 +26,7 @@ class Track(Result):
 
 class ShipmentRow(Result):
     shipment: str
+    order: str | None = None
     created_at: str | None
     quantity: Quantity | None
     tracks: list[Track]
@@ -31,6 +34,7 @@ class ShipmentRow(Result):
 
 class CreditMemoRow(Result):
     credit_memo: str
+    order: str | None = None
     created_at: str | None
     state: str | None
     grand_total: Money
@@ -45,7 +49,7 @@ def invoice_row(record: Record, model: StoreModel) -> InvoiceRow:
     return InvoiceRow(
         invoice=record["increment_id"],
         created_at=created_at(record, model),
-        state=_INVOICE_STATES.get(record.get("state", 0)),
+        state=INVOICE_STATES.get(record.get("state", 0)),
         grand_total=record.get("grand_total") or 0,
         currency=record.get("order_currency_code"),
     )

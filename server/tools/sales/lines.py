@@ -1,5 +1,10 @@
-"""An order's lines, and how much of each is left to invoice, ship and refund."""
+"""An order's lines, and how much of each is left to invoice, ship and refund.
 
+A configurable or a bundle is stored as a line and its children. The money is on one level, and the other is
+for show. Magento does not keep the quantities of a line that is for show within what was ordered.
+"""
+
+from collections.abc import Callable
 from decimal import Decimal
 
 from server.magento.model import StoreModel
@@ -9,9 +14,13 @@ from server.tools.kit.results import Money, Quantity, Result
 
 
 class Part(Result):
+    item_id: int
     sku: str
     name: str | None
     qty_ordered: Quantity
+    qty_invoiceable: Quantity | None
+    qty_refundable: Quantity | None
+    """With `qty_invoiceable`, where the bundle is priced by its parts."""
 
 
 class Line(Result):
@@ -44,7 +53,6 @@ def amount(record: Record, field: str) -> Decimal:
 
 
 def top_lines(order: Record) -> list[Record]:
-    """A configurable or a bundle is stored as a line and its children. Only the line counts."""
     return [item for item in order["items"] if not item.get("parent_item_id")]
 
 
@@ -52,14 +60,39 @@ def children_of(order: Record, line: Record) -> list[Record]:
     return [item for item in order["items"] if item.get("parent_item_id") == line["item_id"]]
 
 
+def parts_of(order: Record, line: Record) -> list[Record]:
+    return children_of(order, line) if line.get("product_type") == "bundle" else []
+
+
+def priced_parts(order: Record, line: Record) -> list[Record]:
+    """None where the bundle has a fixed price. REST hides that setting, but only priced lines are taxed."""
+    parts = parts_of(order, line)
+    return parts if any(each.get("price_incl_tax") is not None for each in parts) else []
+
+
+def priced_lines(order: Record) -> list[Record]:
+    """Those that carry the money, by which an order is invoiced and refunded."""
+    return [each for line in top_lines(order) for each in priced_parts(order, line) or [line]]
+
+
+def per_bundle(bundle: Record, part: Record) -> Decimal:
+    return amount(part, "qty_ordered") / amount(bundle, "qty_ordered")
+
+
+def whole_bundles(bundle: Record, parts: list[Record], count: Callable[[Record], Decimal]) -> Decimal:
+    """How many bundles can be made up from so many of each part."""
+    return min(count(part) // per_bundle(bundle, part) for part in parts)
+
+
 def invoiceable(item: Record) -> Decimal:
     return _left(item, "qty_ordered", "qty_invoiced", "qty_canceled")
 
 
 def shippable(item: Record) -> Decimal:
+    """Magento takes it that what was refunded is what had been shipped."""
     if item.get("is_virtual"):
         return Decimal()
-    return _left(item, "qty_ordered", "qty_shipped", "qty_refunded", "qty_canceled")
+    return min(_left(item, "qty_ordered", gone, "qty_canceled") for gone in ("qty_shipped", "qty_refunded"))
 
 
 def refundable(item: Record) -> Decimal:
@@ -71,12 +104,16 @@ def _left(item: Record, whole: str, *taken: str) -> Decimal:
 
 
 def lines(order: Record, model: StoreModel) -> list[Line]:
-    return [_line(item, children_of(order, item), model) for item in top_lines(order)]
+    return [_line(order, item, model) for item in top_lines(order)]
 
 
-def _line(item: Record, children: list[Record], model: StoreModel) -> Line:
+def _line(order: Record, item: Record, model: StoreModel) -> Line:
     chosen = (item.get("product_option") or {}).get("extension_attributes") or {}
-    parts = children if item.get("product_type") == "bundle" else []
+    parts, priced = parts_of(order, item), priced_parts(order, item)
+
+    def counted(count: Callable[[Record], Decimal]) -> Decimal:
+        return whole_bundles(item, priced, count) if priced else count(item)
+
     return Line(
         item_id=item["item_id"],
         sku=item["sku"],
@@ -84,25 +121,33 @@ def _line(item: Record, children: list[Record], model: StoreModel) -> Line:
         type=item.get("product_type"),
         options=dict(_option(each, model) for each in chosen.get("configurable_item_options") or ()) or None,
         entered_by_shopper=[each["option_value"] for each in chosen.get("custom_options") or ()] or None,
-        parts=[
-            Part(sku=each["sku"], name=each.get("name"), qty_ordered=each["qty_ordered"]) for each in parts
-        ]
-        or None,
+        parts=[_part(each, is_priced=bool(priced)) for each in parts] or None,
         price=amount(item, "price"),
         # A bundle priced by its parts keeps its discount on them.
         discount=amount(item, "discount_amount")
         or sum(amount(each, "discount_amount") for each in parts)
         or None,
         tax=amount(item, "tax_amount") or None,
-        row_total=amount(item, "row_total"),
+        row_total=sum(amount(each, "row_total") for each in priced or [item]),
         qty_ordered=amount(item, "qty_ordered"),
-        qty_invoiced=amount(item, "qty_invoiced"),
+        qty_invoiced=counted(lambda each: amount(each, "qty_invoiced")),
         qty_shipped=amount(item, "qty_shipped"),
-        qty_refunded=amount(item, "qty_refunded"),
-        qty_canceled=amount(item, "qty_canceled") or None,
-        qty_invoiceable=invoiceable(item),
+        qty_refunded=counted(lambda each: amount(each, "qty_refunded")),
+        qty_canceled=counted(lambda each: amount(each, "qty_canceled")) or None,
+        qty_invoiceable=counted(invoiceable),
         qty_shippable=shippable(item),
-        qty_refundable=refundable(item),
+        qty_refundable=counted(refundable),
+    )
+
+
+def _part(item: Record, *, is_priced: bool) -> Part:
+    return Part(
+        item_id=item["item_id"],
+        sku=item["sku"],
+        name=item.get("name"),
+        qty_ordered=amount(item, "qty_ordered"),
+        qty_invoiceable=invoiceable(item) if is_priced else None,
+        qty_refundable=refundable(item) if is_priced else None,
     )
 
 
