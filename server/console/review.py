@@ -8,6 +8,7 @@ from server.access.narrowing import PROFILES
 from server.access.roles import PAIR_CLIENTS
 from server.console.offer import Offer
 from server.console.page import Page, Visit, redirect
+from server.tools.kit.tool import Tool
 from workers.messages import Refusal, Response
 
 
@@ -68,6 +69,7 @@ def _screen(
     offer = Offer.of(visit.runtime, visit.admin, request)
     offered, in_profile = offer.grants(), offer.grants(profile)
     ticked = [grant for grant in offered if grant in grants]
+    tools = offer.tools(ticked, profile)
     return visit.render(
         "review.html",
         403 if error else 200,
@@ -78,9 +80,18 @@ def _screen(
         offered=offered,
         ticked=ticked,
         idle=[grant for grant in ticked if grant not in in_profile],
-        tools=offer.tools(ticked, profile),
+        tools=tools,
+        areas=_by_area(tools),
         error=error,
     )
+
+
+def _by_area(tools: Sequence[Tool]) -> dict[str, list[Tool]]:
+    """Writes lead their area, and areas with writes lead the list."""
+    areas: dict[str, list[Tool]] = {}
+    for tool in sorted(tools, key=lambda tool: (not tool.writes, tool.area)):
+        areas.setdefault(tool.area, []).append(tool)
+    return areas
 
 
 PAGE = Page(path="/review", right=PAIR_CLIENTS, get=_show, post=_decide)

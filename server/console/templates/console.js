@@ -10,6 +10,7 @@ document.addEventListener("submit", (event) => {
 // A form with data-previews asks the server what its choices would mean, and shows the answer in place.
 for (const form of document.querySelectorAll("form[data-previews]")) {
   let latest;
+  form.addEventListener("submit", () => latest?.abort()); // or a late preview could interrupt the decision
   form.addEventListener("change", async () => {
     latest?.abort();
     const { signal } = (latest = new AbortController());

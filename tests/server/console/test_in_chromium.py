@@ -88,7 +88,9 @@ async def test_on_a_phone_without_javascript_long_hostile_names_fit(
     assert (await applicant.tokens())["scope"] == "read personal_data"
     await page.goto(f"{server.console_url}/connections")
     await expect(page.locator("th bdi")).to_have_text(name)
-    assert await page.evaluate(NOTHING_OVERFLOWS)
+    for width in (320, 770, 930):  # just past where the header and the table change their layout
+        await page.set_viewport_size({"width": width, "height": 640})
+        assert await page.evaluate(NOTHING_OVERFLOWS), width
 
 
 async def test_a_review_that_has_expired_says_so_at_the_next_tick(server, db, alice, browser, claude):
@@ -98,3 +100,26 @@ async def test_a_review_that_has_expired_says_so_at_the_next_tick(server, db, al
     await db.execute("UPDATE oauth_requests SET expires_at = now()")
     await page.get_by_role("checkbox", name="Sales").click()
     await expect(page.locator("#error")).to_contain_text("This request has expired")
+
+
+async def test_a_double_click_during_a_preview_decides_once(server, alice, browser, claude):
+    page = await (await new_context(browser)).new_page()
+    await sign_in(page, server.console_url, "alice", PASSWORD)
+    await enter_code(page, claude.code)
+    await page.route(
+        "**/review", lambda route: route.fallback() if route.request.is_navigation_request() else None
+    )
+    await page.get_by_role("checkbox", name="Sales").check()
+
+    went_ahead = await page.get_by_role("button", name="Approve").evaluate(
+        """button => {
+            const went = [];
+            addEventListener("submit", event => went.push(!event.defaultPrevented));
+            button.click();
+            button.click();
+            return went;
+        }"""
+    )
+    assert went_ahead == [True, False]
+    await expect(page.get_by_role("heading", name="Approved")).to_be_visible()
+    assert (await claude.tokens())["scope"] == "read write:sales"

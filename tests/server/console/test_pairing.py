@@ -93,6 +93,7 @@ async def test_the_client_gets_exactly_the_tools_shown(
     await owner.enter(claude.code)
     preview = await owner.post("/review", decision="preview", grant=grants, profile=profile)
     assert listed(preview) == dict.fromkeys(reads, False) | dict.fromkeys(writes, True)
+    assert next(iter(listed(preview))) in writes
     assert {grant for grant, ticked in boxes(preview).items() if ticked} == set(grants)
     assert preview.text("idle") == ("No effect in this profile: Sales." if profile else "")
     assert await claude.status() == "pending"
