@@ -81,7 +81,9 @@ def shared_daemon(postgres, store):
     watched = (sys.executable, "-m", late_imports.__name__)
     with postgres.database() as url:
         run(prepare(url))
-        with running_daemon(url, store, watched, rate_limit=0, log_level="debug") as daemon:
+        with running_daemon(
+            url, store, watched, rate_limit=0, allow_writes=True, log_level="debug"
+        ) as daemon:
             daemon.token = daemon.add_owner(password=PASSWORD)
             yield daemon
 
@@ -161,12 +163,13 @@ def test_workers_import_nothing_that_the_master_could_have(daemon):
         "get_order": {"order": "000000001"},
         "get_customer": {"customer": "nobody@example.com"},
         "get_stock": {"unknown": 1},
+        "hold_order": {"order": "000000001"},
     }
     for tool, arguments in calls.items():
         assert text_of(call(daemon, tool, **arguments))
     assert 'id="pairing-code"' in HTTP.get(authorize_url(daemon.url)).text
     assert HTTP.post(f"{daemon.url}/token", data={"grant_type": "refresh_token"}).status_code == 401
-    HTTP.get(daemon.console_url, follow_redirects=True)
+    assert daemon.sign_in("ada", PASSWORD).url.path == "/pair"
     late = sorted(set(re.findall(rf"{late_imports.LATE}(.+)", daemon.log)))
     assert not late, f"server/preload.py should cover {late}"
 
@@ -178,7 +181,7 @@ def postmaster_of(folder):
 
 def test_it_boots_with_the_store_down_and_rides_out_a_database_outage(store, demo, monkeypatch):
     monkeypatch.setattr(demo, "maintenance", True)
-    with running_daemon(None, store, spare_workers=1) as daemon:
+    with running_daemon(None, store, spare_workers=1, model_refresh_seconds=0.5) as daemon:
         daemon.token = daemon.add_owner()
         assert "maintenance" in text_of(call(daemon, "list_stores"))
         demo.maintenance = False

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlencode
 
+import httpx2
 import psutil
 
 from tests.support.server import SECRET_KEY
@@ -147,6 +149,15 @@ class Daemon:
         """Adds an admin, and returns a token of theirs with every grant."""
         self.cli("admin", "add", name, "--role", "owner", "--password-stdin", input=password)
         return self.cli("token", "create", "--admin", name, "--scope", "all").stdout.strip()
+
+    def sign_in(self, name, password):
+        """The console's page after signing in."""
+        with httpx2.Client(
+            base_url=self.console_url, follow_redirects=True, trust_env=False, verify=False, timeout=60
+        ) as browser:
+            hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', browser.get("/").text))
+            form = hidden | {"name": name, "password": password}
+            return browser.post("/sign-in", data=form, headers={"Origin": self.console_url})
 
     def stop(self):
         self.process.terminate()

@@ -120,7 +120,7 @@ def test_a_token_only_reads_unless_told_otherwise_and_can_have_an_end(storehand)
     assert re.search(r" read +never +.+ UTC$", storehand.row("token", "list", having="for a week"))
 
 
-def test_a_client_from_first_to_last(storehand, sign_in, call):
+def test_a_client_from_first_to_last(storehand, sign_in, call, demo_daemon):
     said = storehand("client", "create", "Warehouse", "--area", "stock,sales")
     made = dict(line.split(": ") for line in said.splitlines())
     client_id = made["client_id"]
@@ -139,6 +139,7 @@ def test_a_client_from_first_to_last(storehand, sign_in, call):
     assert json.loads(call(token, "search_orders").out)["items"]
     storehand("client", "delete", client_id)
     assert "refused the token" in call(token, "search_orders").err
+    assert not [each for each in (secret, request.code, token, VERIFIER) if each in demo_daemon.log]
 
 
 def test_a_clients_mistakes_are_one_line(storehand):
