@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 TOOLS = Path(__file__).parents[2] / ".tools/mcp"
@@ -12,10 +13,11 @@ def installed(name):
     return TOOLS / name
 
 
-def start_tool(program, *arguments, home):
+@contextmanager
+def started_tool(program, *arguments, home):
     """The running process, on the tools' own Node. Inspector keeps state in its home folder."""
     programs = installed("node_modules/.bin")
-    return subprocess.Popen(
+    with subprocess.Popen(
         [programs / program, *map(str, arguments)],
         cwd=home,
         env={"PATH": f"{programs}:{os.defpath}", "HOME": str(home), "NO_COLOR": "1"},
@@ -23,13 +25,14 @@ def start_tool(program, *arguments, home):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-    )
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def run_tool(program, *arguments, home):
-    with start_tool(program, *arguments, home=home) as process:
-        try:
-            output = process.communicate(timeout=150)
-        finally:
-            process.kill()
+    with started_tool(program, *arguments, home=home) as process:
+        output = process.communicate(timeout=150)
     return subprocess.CompletedProcess(process.args, process.returncode, *output)

@@ -14,13 +14,14 @@ from tests.support.tokens import owner_token
 @pytest.fixture(scope="session")
 def mcp_daemon(postgres):
     """One real daemon for all the tests that change nothing. Its log must end up with no traceback."""
-    settings = {"allow_writes": True, "rate_limit": 0, "allow_loopback_redirects": True}
+    settings = {"allow_writes": True, "rate_limit": 0}
+    settings |= {"allow_dynamic_registration": True, "allow_loopback_redirects": True}
     with (
         postgres.database() as database_url,
         running_demo_store(orders=30) as demo,
-        running_daemon(database_url, Store(demo.base_url, asdict(KEYS)), **settings) as daemon,
+        running_daemon(database_url, store := Store(demo.base_url, asdict(KEYS), demo), **settings) as daemon,
     ):
-        daemon.demo, daemon.database_url, daemon.token = demo, database_url, owner_token(database_url)
+        daemon.store, daemon.database_url, daemon.token = store, database_url, owner_token(database_url)
         yield daemon
 
 

@@ -120,7 +120,7 @@ def test_spoilt_headers_and_queries(client):
 def test_odd_arguments_to_every_tool(client, mcp_daemon, grants):
     """No confirmation has a plan, so the store stays as it is."""
     client = Client(client.http, client.url, owner_token(mcp_daemon.database_url, grants))
-    before = mcp_daemon.demo.fingerprint()
+    before = mcp_daemon.store.demo.fingerprint()
     for name, tool in app.catalogue().items():
         rng, schema = random.Random(f"{name} {grants}"), input_schema(tool.args)
         for _ in range(2 if tool.writes and grants else 8):
@@ -129,4 +129,4 @@ def test_odd_arguments_to_every_tool(client, mcp_daemon, grants):
             response = client.post(*request_in(MODERN, "tools/call", call))
             assert_orderly(response, call)
             check_response(response.json(), "tools/call", MODERN)
-    assert mcp_daemon.demo.fingerprint() == before
+    assert mcp_daemon.store.demo.fingerprint() == before
