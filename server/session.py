@@ -80,10 +80,15 @@ class Session:
         return tool
 
     async def arguments(self, model: type[Args], given: Mapping[str, Any], *, undoing: bool = False) -> Args:
-        args = parse_args(model, given, sees_people=self.caller.sees_people, undoing=undoing)
+        args = parse_args(
+            model, given, sees_people=self.caller.sees_people, undoing=undoing, may_use=self._may_use
+        )
         if lacking := sorted(right for right in args.further_rights() if not self.caller.role.holds(right)):
             raise Forbidden(f"These arguments need {', '.join(lacking)}, which the admin's role lacks.")
         return args
+
+    def _may_use(self, name: str) -> bool:
+        return name in self.runtime.catalogue and self.access.allows(self.runtime.catalogue[name])
 
     async def store(self) -> StoreReader:
         reader = StoreReader(self.send, self.runtime.model)

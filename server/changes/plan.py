@@ -125,7 +125,9 @@ def answer_to(step: int) -> str:
 
 
 def filled(request: StoreRequest, change_id: str, answers: Sequence[Any]) -> StoreRequest:
-    known = {CHANGE_ID: change_id} | {answer_to(step): str(each) for step, each in enumerate(answers)}
+    # Some routes answer with the new id, and others with the whole record.
+    ids = (each.get("id") if isinstance(each, Mapping) else each for each in answers)
+    known = {CHANGE_ID: change_id} | {answer_to(step): str(each) for step, each in enumerate(ids)}
 
     def fill(value: Any) -> Any:
         if isinstance(value, Mapping):

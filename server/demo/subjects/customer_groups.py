@@ -4,13 +4,17 @@ from server.demo.rest.criteria import Columns, search
 from server.demo.rest.errors import MagentoError, no_such_entity, required
 from server.demo.rest.inputs import integers, texts
 from server.demo.rest.routes import Call, route
-from server.demo.shop import Row, Shop
+from server.demo.shop import Row, Shop, visible
 from server.demo.subjects.taxes import RETAIL_CUSTOMER
 
 GROUP = "Magento_Customer::group"
 NOT_LOGGED_IN = 0
 GENERAL = 1
-_GROUP = {**integers("id tax_class_id"), **texts("code tax_class_name"), "extension_attributes": object}
+_GROUP = {
+    **integers("id tax_class_id"),
+    **texts("code tax_class_name"),
+    "extension_attributes": {"exclude_website_ids": [int]},
+}
 _COLUMNS = {"id": "id", "customer_group_id": "id", "code": "code", "customer_group_code": "code"} | {
     name: name for name in ("tax_class_id", "tax_class_name")
 }
@@ -31,6 +35,11 @@ def get_group(call: Call) -> Row:
 @route("GET", "customerGroups/default/:storeId", GROUP)
 def get_default_group(call: Call) -> Row:
     return _show(call.shop, call.shop.customer_groups[GENERAL])
+
+
+@route("GET", "customerGroups/:id/permissions", GROUP)
+def is_read_only(call: Call) -> bool:
+    return _group(call.shop, call.arg("id", int))["id"] in (NOT_LOGGED_IN, GENERAL)
 
 
 @route("POST", "customerGroups", GROUP)
@@ -71,7 +80,7 @@ def _save(shop: Shop, sent: Row) -> Row:
             fieldName="taxClassId",
             value=tax_class_id,
         )
-    code = sent["code"][:32]
+    code = sent["code"].encode()[:32].decode(errors="ignore")
     group_id = None if sent.get("id") is None else _group(shop, sent["id"])["id"]
     if any(
         each["code"].lower() == code.lower() and each["id"] != group_id
@@ -80,9 +89,14 @@ def _save(shop: Shop, sent: Row) -> Row:
         raise MagentoError("Customer Group already exists.")
     if group_id is None:
         group_id = shop.next_id("customer_group")
-    shop.customer_groups[group_id] = {"id": group_id, "code": code, "tax_class_id": tax_class_id}
-    return _show(shop, shop.customer_groups[group_id])
+    group = shop.customer_groups.setdefault(group_id, {"id": group_id})
+    group.update(code=code, tax_class_id=tax_class_id)
+    excluded = sent.get("extension_attributes", {}).get("exclude_website_ids")
+    if excluded is not None and group_id != NOT_LOGGED_IN:
+        known = [each for each in excluded if each in shop.websites]
+        group["extension_attributes"] = {"exclude_website_ids": known} if known else None
+    return _show(shop, group)
 
 
 def _show(shop: Shop, group: Row) -> Row:
-    return {**group, "tax_class_name": shop.tax_classes[group["tax_class_id"]]["class_name"]}
+    return {**visible(group), "tax_class_name": shop.tax_classes[group["tax_class_id"]]["class_name"]}

@@ -1,4 +1,7 @@
-"""Customer accounts."""
+"""Customer accounts.
+
+Two of a view's settings are off unless a test sets them: `_confirms_subscriptions` and `_groups_by_vat`.
+"""
 
 import re
 from typing import Any
@@ -7,12 +10,11 @@ from server.demo.rest.criteria import Columns, search
 from server.demo.rest.errors import MagentoError, NotFound, invalid_attribute, no_such_entity
 from server.demo.rest.inputs import integers, texts
 from server.demo.rest.routes import ANONYMOUS, Call, route
-from server.demo.shop import DEFAULT_STORE, Row, Shop, column, pick, visible
+from server.demo.shop import DEFAULT_STORE, Row, Shop, column, visible
 from server.demo.subjects import addresses
-from server.demo.subjects.addresses import ADDRESS_BOOK, DEFAULTS, MANAGE
+from server.demo.subjects.addresses import ADDRESS_BOOK, DEFAULTS, MANAGE, VIEW
 from server.demo.subjects.customer_groups import GENERAL
 
-VIEW = "Magento_Customer::customer"
 MIN_PASSWORD_LENGTH = 8
 _EDITABLE = {
     **texts("email prefix firstname middlename lastname suffix dob taxvat default_billing default_shipping"),
@@ -67,7 +69,15 @@ def add_customer(shop: Shop, sent: Row, store_id: int) -> Row:
 @route("GET", "customers/search", VIEW)
 def search_customers(call: Call) -> Row:
     known = Columns(_COLUMNS, _column, invalid_attribute)
-    return search(call, call.shop.customers.values(), known, show_customer)
+    return search(call, call.shop.customers.values(), known, lambda each: _show_listed(call.shop, each))
+
+
+@route("GET", "attributeMetadata/customer", VIEW)
+def get_account_form(call: Call) -> list[Row]:
+    needed = ("email", "firstname", "lastname", "group_id", "website_id")
+    return [
+        {"attribute_code": name, "required": name in needed, "visible": name in needed} for name in _EDITABLE
+    ]
 
 
 @route("GET", "customers/:customerId", VIEW)
@@ -114,10 +124,12 @@ def update_customer(call: Call) -> Row:
 
 @route("DELETE", "customers/:customerId", "Magento_Customer::delete")
 def delete_customer(call: Call) -> bool:
-    """The orders stay, without the customer's id and without a new `updated_at`."""
+    """Orders and carts stay, without the customer's id and without a new `updated_at`."""
     shop, customer_id = call.shop, _customer(call)["id"]
-    del shop.customers[customer_id]
-    shop.carts = {key: cart for key, cart in shop.carts.items() if cart["_customer_id"] != customer_id}
+    email = shop.customers.pop(customer_id)["email"]
+    for cart in shop.carts.values():
+        if cart["_customer_id"] == customer_id:
+            cart["_customer_id"], cart["_billing"]["email"] = None, email
     for order in shop.orders.values():
         if order.get("customer_id") == customer_id:
             del order["customer_id"]
@@ -166,6 +178,13 @@ def _by_email(shop: Shop, email: str, website_id: int) -> Row | None:
     return next((each for each in on_website if each["email"].lower() == email.lower()), None)
 
 
+def _show_listed(shop: Shop, customer: Row) -> Row:
+    """A search finds a subscription by its e-mail address alone, whichever website it is on."""
+    namesakes = (each for each in shop.customers.values() if each["email"] == customer["email"])
+    subscribed = any(each["_is_subscribed"] for each in namesakes)
+    return show_customer(customer) | {"extension_attributes": {"is_subscribed": subscribed}}
+
+
 def _default_address(customer: Row, default: str) -> Row | list[Row]:
     address = addresses.default_address(customer, default)
     return addresses.show_address(customer, address) if address else []
@@ -185,18 +204,35 @@ def _column(customer: Row, name: str) -> Any:
 
 def _save(shop: Shop, before: Row, sent: Row) -> Row:
     """What is not sent stays as it was, the address book and the newsletter flag included."""
-    edits = {name: None if value == "" else value for name, value in pick(sent, *_EDITABLE).items()}
-    customer = {**before, **edits, "updated_at": shop.now}
+    customer = addresses.edited(before, sent, *_EDITABLE, "custom_attributes")
+    customer["updated_at"] = shop.now
     _check(shop, customer, sent)
     customer["id"] = customer["id"] or shop.next_id("customer")
     if sent.get("addresses") is not None:
         addresses.replace_address_book(shop, customer, sent["addresses"])
+    settings = shop.views[customer["store_id"]]
+    billing = addresses.default_address(customer, "default_billing")
+    if settings.get("_groups_by_vat") and billing and not customer["disable_auto_group_change"]:
+        customer["group_id"] = GENERAL  # no VAT number here is valid
+    if before["id"] and customer["email"] != before["email"]:
+        _follow_new_email(shop, customer, before["email"])
     subscribed = sent.get("extension_attributes", {}).get("is_subscribed")
-    if subscribed is not None and subscribed != customer["_is_subscribed"]:
+    if subscribed and not customer["_is_subscribed"] and settings.get("_confirms_subscriptions"):
+        shop.send_email("confirm_subscription", customer["email"])
+    elif subscribed is not None and subscribed != customer["_is_subscribed"]:
         customer["_is_subscribed"] = subscribed
         shop.send_email("subscribed" if subscribed else "unsubscribed", customer["email"])
     shop.customers[customer["id"]] = customer
     return customer
+
+
+def _follow_new_email(shop: Shop, customer: Row, old: str) -> None:
+    """Unlike the admin panel, REST tells nobody of the change itself."""
+    for order in shop.orders.values():
+        if (order.get("customer_id"), order.get("customer_email")) == (customer["id"], old):
+            order["customer_email"] = customer["email"]
+    if customer["_is_subscribed"]:
+        shop.send_email("subscribed", customer["email"])
 
 
 def _check(shop: Shop, customer: Row, sent: Row) -> None:
@@ -207,6 +243,8 @@ def _check(shop: Shop, customer: Row, sent: Row) -> None:
     for name, label in (("firstname", "First Name"), ("lastname", "Last Name")):
         if not customer.get(name):
             raise MagentoError(f'"{label}" is a required value.')
+        if not re.fullmatch(r"[\w,.'\u2019`\s-]+", customer[name]):
+            raise MagentoError(f"{label} is not valid!")
     if customer["group_id"] not in shop.customer_groups:
         raise MagentoError("The specified customer group id does not exist.")
     holder = _by_email(shop, customer["email"], customer["website_id"])
@@ -217,4 +255,4 @@ def _check(shop: Shop, customer: Row, sent: Row) -> None:
             raise MagentoError(
                 "The %fieldName value is invalid. Set the correct value and try again.", fieldName=default
             )
-    addresses.check_address_book(customer, sent.get("addresses") or [])
+    addresses.check_address_book(customer, sent.get("addresses"))

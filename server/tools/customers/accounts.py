@@ -1,3 +1,5 @@
+"""Finding and showing accounts."""
+
 from typing import Literal
 
 from server.magento import names
@@ -7,7 +9,17 @@ from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import customers
 from server.privacy import BirthDate, Email, Name, TaxId
-from server.tools.customers.lookup import LOOKUP_ROUTES, OneCustomer, find_customer
+from server.tools.customers.lookup import (
+    LOOKUP_ROUTES,
+    MANAGE,
+    OneCustomer,
+    find_customer,
+    group_id,
+    group_name,
+    home_view,
+)
+from server.tools.customers.mailing import is_subscribed
+from server.tools.customers.profile import GENDERS
 from server.tools.kit.args import (
     LocalTime,
     PersonalSearch,
@@ -24,9 +36,7 @@ from server.tools.people import Address, address_fields, full_name
 
 tools = Toolset("customers")
 
-_MANAGE = "Magento_Customer::manage"
 _ROW_FIELDS = "id,email,firstname,middlename,lastname,group_id,website_id,store_id,created_at"
-_GENDERS = {1: "male", 2: "female", 3: "not_specified"}
 
 
 class CustomerSearch(PageArgs):
@@ -57,17 +67,20 @@ class SavedAddress(Address):
 
 
 class Customer(CustomerRow):
-    store: str
+    store: str | None
+    prefix: Name | None
+    suffix: Name | None
     birth_date: BirthDate | None
     gender: str | None
     tax_id: TaxId | None
-    newsletter: bool | None
+    newsletter: bool
     awaiting_confirmation: bool | None
+    disable_auto_group_change: bool | None
     updated_at: str | None
     addresses: list[SavedAddress]
 
 
-@tools.read("Search customers", right=_MANAGE, routes=[customers.CUSTOMERS], everyday=True, shows_people=True)
+@tools.read("Search customers", right=MANAGE, routes=[customers.CUSTOMERS], everyday=True, shows_people=True)
 async def search_customers(store: StoreReader, args: CustomerSearch) -> Page[CustomerRow]:
     """Find customer accounts by e-mail address, name, group, website (`store`) or sign-up date. Guests have
     no account: find them with search_orders."""
@@ -81,7 +94,7 @@ async def search_customers(store: StoreReader, args: CustomerSearch) -> Page[Cus
     if args.name:
         criteria = where_named(criteria, args.name, "firstname", "middlename", "lastname")
     if args.group:
-        criteria = criteria.where("group_id", await names.customer_group(store, args.group))
+        criteria = criteria.where("group_id", await group_id(store, args.group))
     newest = args.sort == "newest"
     criteria = criteria.sorted_by("created_at", descending=newest).sorted_by("entity_id", descending=newest)
     found = await store.search(customers.CUSTOMERS, criteria, args.page_size, args.offset)
@@ -90,22 +103,26 @@ async def search_customers(store: StoreReader, args: CustomerSearch) -> Page[Cus
     return Page[CustomerRow].of(args, rows, found.total)
 
 
-@tools.read("Get a customer", right=_MANAGE, routes=LOOKUP_ROUTES, everyday=True, shows_people=True)
+@tools.read("Get a customer", right=MANAGE, routes=LOOKUP_ROUTES, everyday=True, shows_people=True)
 async def get_customer(store: StoreReader, args: OneCustomer) -> Customer:
     """Show one customer's account with its saved addresses."""
-    return await customer(store, await find_customer(store, args))
+    return await show_customer(store, await find_customer(store, args))
 
 
-async def customer(store: StoreReader, account: Record) -> Customer:
+async def show_customer(store: StoreReader, account: Record) -> Customer:
     await _learn_groups(store, [account])
+    view = home_view(account, store.model)
     return Customer(
         **_row_fields(account, store.model),
-        store=store.model.view_code(account.get("store_id", 0)),
+        store=view.code if view else None,
+        prefix=account.get("prefix") or None,
+        suffix=account.get("suffix") or None,
         birth_date=account.get("dob"),
-        gender=_GENDERS.get(account.get("gender", 0)),
+        gender=GENDERS.get(account.get("gender", 0)),
         tax_id=account.get("taxvat") or None,
-        newsletter=(account.get("extension_attributes") or {}).get("is_subscribed"),
+        newsletter=is_subscribed(account),
         awaiting_confirmation=bool(account.get("confirmation")) or None,
+        disable_auto_group_change=bool(account.get("disable_auto_group_change")) or None,
         updated_at=_time(account, "updated_at", store.model),
         addresses=[
             SavedAddress(
@@ -129,11 +146,11 @@ def _row_fields(account: Record, model: StoreModel) -> Record:
         "id": account["id"],
         "name": full_name(account),
         "email": account["email"],
-        "group": model.customer_groups.get(account["group_id"], account["group_id"]),
+        "group": group_name(model, account["group_id"]),
         "website": model.website_code(account.get("website_id", 0)),
         "created_at": _time(account, "created_at", model),
     }
 
 
 def _time(account: Record, field: str, model: StoreModel) -> str | None:
-    return local_time(account.get(field), model.zone(model.view_by_id(account.get("store_id"))))
+    return local_time(account.get(field), model.zone(home_view(account, model)))

@@ -1,7 +1,7 @@
 """Arguments as a merchant would give them, and sentences for the ones that are wrong."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Annotated, Any, TypeVar, get_args
@@ -12,6 +12,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    PrivateAttr,
     StrictBool,
     ValidationError,
     ValidationInfo,
@@ -45,6 +46,18 @@ class Args(BaseModel):
     def further_rights(self) -> set[str]:
         """ACL resources that these arguments need, beyond the tool's own."""
         return set()
+
+
+class CallerAware(Args):
+    """For a tool that also shows what other tools do, and so must hold back what they would."""
+
+    _may_use: Callable[[str], bool] = PrivateAttr()
+
+    def model_post_init(self, context: Any) -> None:
+        self._may_use = context["may_use"]
+
+    def caller_may_use(self, tool: str) -> bool:
+        return self._may_use(tool)
 
 
 A = TypeVar("A", bound=Args)
@@ -150,9 +163,17 @@ def _in_utc(moment: datetime | None) -> str | None:
     return moment.strftime("%Y-%m-%d %H:%M:%S") if moment else None
 
 
-def parse_args(model: type[A], given: Mapping[str, Any], *, sees_people: bool, undoing: bool = False) -> A:
+def parse_args(
+    model: type[A],
+    given: Mapping[str, Any],
+    *,
+    sees_people: bool,
+    undoing: bool = False,
+    may_use: Callable[[str], bool] = lambda tool: False,
+) -> A:
+    context = {"sees_people": sees_people, "undoing": undoing, "may_use": may_use}
     try:
-        return model.model_validate(given, context={"sees_people": sees_people, "undoing": undoing})
+        return model.model_validate(given, context=context)
     except ValidationError as error:
         problems = error.errors(include_input=False)
         sentences = [_describe(problem, model) for problem in problems[:_MOST_PROBLEMS]]
