@@ -61,6 +61,12 @@ def search_links(call: Call) -> Row:
     return search(call, links, columns("stock_id source_code priority"))
 
 
+@route("GET", "inventory/get-sources-assigned-to-stock-ordered-by-priority/:stockId", SOURCE)
+def list_sources_of_stock(call: Call) -> list[Row]:
+    stock = call.shop.stocks.get(call.arg("stockId", int), {})
+    return [call.shop.sources[code] for code in stock.get("_sources", ())]
+
+
 @route("GET", "inventory/stock-resolver/:type/:code", SALES)
 def resolve_stock(call: Call) -> Row:
     for stock in call.shop.stocks.values():

@@ -117,12 +117,18 @@ def _amounts(shop: Shop, cart: Row, totals: Totals) -> Row:
 
 def _lines(shop: Shop, order: Row, priced: PricedLine) -> list[Row]:
     is_bundle = priced.line["product_type"] == "bundle"
-    head = _line(shop, order, priced, has_price=True) | {"_priced": not is_bundle, "_ships": True}
+    separately = (
+        value_in(shop.products[priced.line["_product_id"]], order["store_id"], "shipment_type") == "1"
+    )
+    head = _line(shop, order, priced, has_price=True) | {"_priced": not is_bundle, "_ships": not separately}
     lines = [head]
     for child in priced.children:
         line = _line(shop, order, child, has_price=is_bundle)
         line.update(
-            parent_item_id=head["item_id"], _priced=is_bundle, _ships=False, _per_parent=child.line["qty"]
+            parent_item_id=head["item_id"],
+            _priced=is_bundle,
+            _ships=separately,
+            _per_parent=child.line["qty"],
         )
         lines.append(line)
     if priced.children:

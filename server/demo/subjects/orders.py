@@ -1,5 +1,7 @@
 """Orders: reading them, comments, hold, cancel, e-mail and the address edit."""
 
+import re
+
 from server.demo.money import NOTHING
 from server.demo.rest.criteria import children_of, columns, search
 from server.demo.rest.errors import MagentoError
@@ -16,8 +18,9 @@ VIEW = "Magento_Sales::actions_view"
 _COLUMNS = columns(
     """entity_id increment_id state status store_id created_at updated_at quote_id is_virtual coupon_code
     customer_id customer_email customer_firstname customer_lastname customer_group_id customer_is_guest
-    customer_dob customer_taxvat remote_ip order_currency_code base_currency_code shipping_method
-    shipping_description total_item_count total_qty_ordered applied_rule_ids email_sent weight""",
+    customer_middlename customer_dob customer_taxvat remote_ip order_currency_code base_currency_code
+    shipping_method shipping_description total_item_count total_qty_ordered
+    applied_rule_ids email_sent weight""",
     amounts="""grand_total subtotal tax_amount shipping_amount discount_amount total_due total_paid
     total_invoiced total_refunded total_canceled""",
 )
@@ -37,16 +40,18 @@ _ADDRESS = {
     **integers("entity_id parent_id customer_id customer_address_id vat_is_valid vat_request_success"),
     "extension_attributes": {},
 }
-_ADDRESS_NEEDS = (
+# They must be sent, but may be empty.
+_ADDRESS_NEEDS = {
     "address_type",
     "firstname",
     "lastname",
     "street",
     "city",
+    "postcode",
     "country_id",
     "telephone",
-    "email",
-)
+}
+_BEYOND_UTF8MB3 = re.compile("[\U00010000-\U0010ffff]")
 
 
 def hold(shop: Shop, order: Row) -> None:
@@ -65,6 +70,8 @@ def cancel(shop: Shop, order: Row) -> bool:
         transaction_id = payments.call_gateway(shop, order, "void", uncaptured)
         order["payment"]["_uncaptured"] = NOTHING
         payments.record(shop, order, "void", transaction_id, "Canceled order online", entity_name="order")
+    kept = [line for line in order["items"] if order_lines.to_refund(line)]
+    goes_on = any(order_lines.unshipped(line) > order_lines.to_invoice(line) for line in kept)
     for line in order["items"]:
         line["qty_canceled"] = min(order_lines.to_invoice(line), order_lines.unshipped(line))
         for product, qty in order_lines.goods(shop, order, line, line["qty_canceled"]):
@@ -76,7 +83,7 @@ def cancel(shop: Shop, order: Row) -> bool:
         discount_canceled=-order["discount_amount"] - order.get("discount_invoiced", NOTHING),
         total_canceled=order["total_due"],
     )
-    set_state(order, "processing" if any(map(order_lines.to_refund, order["items"])) else "canceled")
+    set_state(order, "processing" if goes_on else "complete" if kept else "canceled")
     save(shop, order)
     return True
 
@@ -116,7 +123,7 @@ def add_comment(call: Call) -> bool:
     shop, order, sent = call.shop, _order(call), call.arg("statusHistory", _HISTORY)
     changed, order["status"] = sent.get("status") != order["status"], sent.get("status")
     flags = pick(sent, "is_customer_notified", "is_visible_on_front", "entity_name")
-    add_history(shop, order, sent.get("comment"), **flags)
+    add_history(shop, order, sent.get("comment") and _BEYOND_UTF8MB3.sub("????", sent["comment"]), **flags)
     save(shop, order, changed=changed)
     if sent.get("is_customer_notified"):
         shop.send_email(
@@ -148,8 +155,14 @@ def cancel_order(call: Call) -> bool:
 
 @route("POST", "orders/:id/emails", "Magento_Sales::emails")
 def send_email(call: Call) -> bool:
+    """It also marks the latest comment that was not e-mailed as if it had been."""
     order = _order(call)
     call.shop.send_email("order", order["customer_email"], order=order["increment_id"])
+    order["email_sent"] = 1
+    for entry in reversed(order["status_histories"]):
+        if entry.get("entity_name") == "order" and entry["is_customer_notified"] == 0:
+            entry["is_customer_notified"] = 1
+            break
     return True
 
 
@@ -160,7 +173,7 @@ def save_address(call: Call) -> Row:
     order = call.shop.orders.get(sent.get("parent_id") or 0, {})
     owned = (order.get("billing_address"), order.get("_shipping_address"))
     address = next((each for each in owned if each and each["entity_id"] == sent.get("entity_id")), None)
-    if address is None or not all(sent.get(name) for name in _ADDRESS_NEEDS):
+    if address is None or not sent.keys() >= _ADDRESS_NEEDS:
         raise MagentoError("The order address couldn't be saved.")
     sent.pop("extension_attributes", None)
     address.update(sent)

@@ -38,6 +38,11 @@ def ship(shop: Shop, order: Row, wanted: Quantities, tracks: list[Row], source: 
     SHIPMENT.refuse(_problems(order, wanted, tracks, is_empty=not lines))
     source = source or stock.usual_source(shop, order["store_id"])
     _take_from_stock(shop, order, lines, source)
+    total_qty = sum(qty for _, qty in lines)
+    # A bundle that ships separately heads its parts, and counts as 1 in each shipment.
+    heads = {line.get("parent_item_id") for line, _ in lines}
+    lines += [(line, Decimal(1)) for line in order["items"] if line["item_id"] in heads]
+    lines.sort(key=lambda each: each[0]["item_id"])
     for line, qty in lines:
         line["qty_shipped"] += qty
     for part in order["items"]:
@@ -50,7 +55,7 @@ def ship(shop: Shop, order: Row, wanted: Quantities, tracks: list[Row], source: 
     ]
     own: Row = {
         "customer_id": order.get("customer_id"),
-        "total_qty": sum(qty for _, qty in lines),
+        "total_qty": total_qty,
         "packages": [],
         "tracks": [],
         "extension_attributes": {"source_code": source} if shop.multi_source else None,
@@ -108,10 +113,12 @@ def _problems(order: Row, wanted: Quantities, tracks: list[Row], *, is_empty: bo
     problems += ["Please enter a tracking number." for track in tracks if not track.get("track_number")]
     for line in order["items"]:
         parent = order_lines.parent(order, line)
-        if line["item_id"] in wanted and parent and parent["product_type"] == "bundle":
+        bundle = parent or line
+        if line["item_id"] in wanted and not line["_ships"] and bundle["product_type"] == "bundle":
+            how, instead = ("Together", "itself") if parent else ("Separately", "options")
             problems.append(
-                f'Cannot create shipment as bundle product "{parent["sku"]}" has shipment type "Together". '
-                "Bundle product itself should be shipped instead."
+                f'Cannot create shipment as bundle product "{bundle["sku"]}" has shipment type "{how}". '
+                f"Bundle product {instead} should be shipped instead."
             )
     return problems
 
@@ -122,11 +129,17 @@ def _take_from_stock(shop: Shop, order: Row, lines: Lines, source: str) -> None:
         for product, each in order_lines.goods(shop, order, line, qty):
             needed[product["id"]] += each
     goods = [(shop.products[product_id], qty) for product_id, qty in needed.items()]
-    if shop.multi_source and any(qty > stock.on_hand(shop, product, source) for product, qty in goods):
+    if shop.multi_source and any(_is_short(shop, product, source, qty) for product, qty in goods):
         shop.next_id(SHIPMENT.name)  # the row was rolled back, and its id is spent
         raise MagentoError("Could not save a shipment, see error log for details")
     for product, qty in goods:
         stock.deliver(shop, product, order["store_id"], source, qty)
+
+
+def _is_short(shop: Shop, product: Row, source: str, qty: Decimal) -> bool:
+    """Only the quantity matters: goods that are marked out of stock ship too."""
+    held = shop.source_items.get(product["sku"].lower(), {}).get(source, {})
+    return stock.is_counted(shop, product) and qty > held.get("quantity", ZERO)
 
 
 def _add_track(shop: Shop, document: Row, sent: Row) -> Row:

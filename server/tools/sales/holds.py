@@ -4,11 +4,16 @@ from server.magento.reader import StoreReader
 from server.magento.routes import sales
 from server.tools.kit.tool import Toolset
 from server.tools.sales.lookup import OneOrder, find_order, order_entity, same_order
+from server.tools.sales.states import in_words
 
 tools = Toolset("sales")
 
 _HELD = "holded"
 _NOT_HOLDABLE = ("canceled", "payment_review", "complete", "closed")  # Order::canHold
+_NO_WAY_BACK = (
+    "Whatever put the order on hold did not record its state. Magento will leave it with no state and no "
+    "status, so searches by either will miss it."
+)
 
 
 async def _state_now(store: StoreReader, sent: Sent) -> Observed:
@@ -31,7 +36,7 @@ async def hold_order(store: StoreReader, args: OneOrder) -> Plan:
     if state == _HELD:
         return Plan(summary=f"Order {number} is already on hold", entities=[order_entity(order)])
     if state in _NOT_HOLDABLE:
-        raise ToolError(f"Order {number} is {state}, so it cannot be put on hold.")
+        raise ToolError(f"Order {number} is {in_words(order)}, so it cannot be put on hold.")
     return Plan(
         summary=f"Put order {number} on hold",
         entities=[order_entity(order)],
@@ -73,6 +78,7 @@ async def unhold_order(store: StoreReader, args: OneOrder) -> Plan:
                 estimate=True,
             ),
         ],
+        warnings=[] if order.get("hold_before_state") else [_NO_WAY_BACK],
         steps=[Step(does="release the order", request=sales.UNHOLD(order["entity_id"]))],
         inverse=ToolCall(tool="hold_order", arguments=same_order(order, store.model)),
         facts={"order_id": order["entity_id"]},

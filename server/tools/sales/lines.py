@@ -6,6 +6,7 @@ for show. Magento does not keep the quantities of a line that is for show within
 
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 
 from server.magento.model import StoreModel
 from server.magento.paging import Record
@@ -18,6 +19,7 @@ class Part(Result):
     sku: str
     name: str | None
     qty_ordered: Quantity
+    qty_shipped: Quantity
     qty_invoiceable: Quantity | None
     qty_refundable: Quantity | None
     """With `qty_invoiceable`, where the bundle is priced by its parts."""
@@ -84,6 +86,22 @@ def whole_bundles(bundle: Record, parts: list[Record], count: Callable[[Record],
     return min(count(part) // per_bundle(bundle, part) for part in parts)
 
 
+def in_whole_units(order: Record, line: Record) -> Record:
+    """The line with its counters put right: a bundle's are those that its parts imply."""
+    priced, goods = priced_parts(order, line), [x for x in parts_of(order, line) if not x.get("is_virtual")]
+    counted_by = {
+        "qty_invoiced": priced,
+        "qty_refunded": priced,
+        "qty_canceled": priced,
+        "qty_shipped": goods,
+    }
+    return line | {
+        counter: whole_bundles(line, parts, partial(amount, field=counter))
+        for counter, parts in counted_by.items()
+        if parts
+    }
+
+
 def invoiceable(item: Record) -> Decimal:
     return _left(item, "qty_ordered", "qty_invoiced", "qty_canceled")
 
@@ -109,7 +127,7 @@ def lines(order: Record, model: StoreModel) -> list[Line]:
 
 def _line(order: Record, item: Record, model: StoreModel) -> Line:
     chosen = (item.get("product_option") or {}).get("extension_attributes") or {}
-    parts, priced = parts_of(order, item), priced_parts(order, item)
+    parts, priced, whole = parts_of(order, item), priced_parts(order, item), in_whole_units(order, item)
 
     def counted(count: Callable[[Record], Decimal]) -> Decimal:
         return whole_bundles(item, priced, count) if priced else count(item)
@@ -130,12 +148,12 @@ def _line(order: Record, item: Record, model: StoreModel) -> Line:
         tax=amount(item, "tax_amount") or None,
         row_total=sum(amount(each, "row_total") for each in priced or [item]),
         qty_ordered=amount(item, "qty_ordered"),
-        qty_invoiced=counted(lambda each: amount(each, "qty_invoiced")),
-        qty_shipped=amount(item, "qty_shipped"),
-        qty_refunded=counted(lambda each: amount(each, "qty_refunded")),
-        qty_canceled=counted(lambda each: amount(each, "qty_canceled")) or None,
+        qty_invoiced=amount(whole, "qty_invoiced"),
+        qty_shipped=amount(whole, "qty_shipped"),
+        qty_refunded=amount(whole, "qty_refunded"),
+        qty_canceled=amount(whole, "qty_canceled") or None,
         qty_invoiceable=counted(invoiceable),
-        qty_shippable=shippable(item),
+        qty_shippable=shippable(whole),
         qty_refundable=counted(refundable),
     )
 
@@ -146,6 +164,7 @@ def _part(item: Record, *, is_priced: bool) -> Part:
         sku=item["sku"],
         name=item.get("name"),
         qty_ordered=amount(item, "qty_ordered"),
+        qty_shipped=amount(item, "qty_shipped"),
         qty_invoiceable=invoiceable(item) if is_priced else None,
         qty_refundable=refundable(item) if is_priced else None,
     )

@@ -145,6 +145,11 @@ def comments(order: Record, model: StoreModel) -> list[Comment]:
     ]
 
 
+def people_of(order: Record, model: StoreModel) -> list[Result]:
+    addresses = map(address, (order.get("billing_address"), shipping_address(order)))
+    return [_buyer(order, model), *filter(None, addresses)]
+
+
 def _order(record: Record, model: StoreModel) -> Order:
     zone = model.zone(model.view_by_id(record.get("store_id")))
     more = record.get("extension_attributes") or {}

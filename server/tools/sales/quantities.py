@@ -17,7 +17,8 @@ from pydantic import Field, WithJsonSchema, model_validator
 
 from server.changes.plan import Change
 from server.errors import ToolError
-from server.magento.criteria import Criteria, among
+from server.magento.batches import search_among
+from server.magento.criteria import Criteria
 from server.magento.errors import MissingPermission
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
@@ -69,9 +70,9 @@ INVOICING = Action("invoice", "invoiced", lines.invoiceable, lines.priced_parts)
 REFUNDING = Action("refund", "refunded", lines.refundable, lines.priced_parts)
 
 
-async def shipping(store: StoreReader, order: Record) -> Action:
-    """For an order with a bundle, this reads `catalog.PRODUCTS`."""
-    separately = await _shipped_separately(store, order)
+async def shipping(store: StoreReader, *orders: Record) -> Action:
+    """For orders with a bundle, this reads `catalog.PRODUCTS`."""
+    separately = await _shipped_separately(store, orders)
 
     def counted_parts(order: Record, line: Record) -> list[Record]:
         parts = parts_of(order, line) if line.get("product_id") in separately else []
@@ -195,16 +196,14 @@ def _has_sku(order: Record, line: Record, sku: str) -> bool:
     return sku.casefold() in (line["sku"].casefold(), line["sku"].removesuffix(joined).casefold())
 
 
-async def _shipped_separately(store: StoreReader, order: Record) -> set[int]:
+async def _shipped_separately(store: StoreReader, orders: Sequence[Record]) -> set[int]:
     """Product ids. REST hides how the bundle shipped when it was ordered, so this goes by how it does now.
 
     Where that is wrong or cannot be read, Magento refuses the shipment and says which lines it wants.
     """
-    bundles = [line["product_id"] for line in top_lines(order) if parts_of(order, line)]
-    if not bundles:
-        return set()
+    bundles = [line["product_id"] for order in orders for line in top_lines(order) if parts_of(order, line)]
     try:
-        products = await store.search_all(catalog.PRODUCTS, Criteria().where_any(among("entity_id", bundles)))
+        products = await search_among(store, catalog.PRODUCTS, "entity_id", bundles, Criteria())
     except MissingPermission:
         return set()
     return {

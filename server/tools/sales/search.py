@@ -2,6 +2,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from server.errors import ToolError
 from server.magento import names
 from server.magento.criteria import Criteria, Filter, among
 from server.magento.model import StoreModel
@@ -39,6 +40,7 @@ _SORTS = {
     "largest": ("base_grand_total", True),
     "smallest": ("base_grand_total", False),
 }
+_STATUS_BY_LABEL = {"on_hold": "holded", "cancelled": "canceled", "suspected_fraud": "fraud"}
 
 State = Literal[
     "new", "pending_payment", "payment_review", "processing", "holded", "complete", "closed", "canceled"
@@ -89,6 +91,8 @@ class OrderRow(Result):
 async def search_orders(store: StoreReader, args: OrderSearch) -> Page[OrderRow]:
     """Find orders, newest first, by status, customer, date, total or coupon. Use get_order for one order's
     lines, addresses and payment."""
+    if args.min_total is not None and args.max_total is not None and args.min_total > args.max_total:
+        raise ToolError(f"min_total ({args.min_total}) is above max_total ({args.max_total}).")
     view = await names.view(store, args.store)
     criteria = (
         Criteria(fields=ROW_FIELDS)
@@ -104,7 +108,7 @@ async def search_orders(store: StoreReader, args: OrderSearch) -> Page[OrderRow]
     if args.order:
         criteria = criteria.where_any(numbered(args.order))
     if args.status:
-        criteria = criteria.where_any(among("status", map(_status_code, args.status.split(","))))
+        criteria = criteria.where_any(among("status", _status_codes(args.status)))
     if args.customer:
         criteria = criteria.where_any([_placed_by(args.customer)])
     if args.name:
@@ -143,7 +147,9 @@ def _placed_by(customer: PersonalSearch) -> Filter:
     return Filter("customer_id", customer) if customer.isdecimal() else matching("customer_email", customer)
 
 
-def _status_code(said: str) -> str:
-    """The admin panel's labels for the stock statuses work too."""
-    code = "_".join(said.casefold().split())
-    return {"on_hold": "holded", "cancelled": "canceled", "suspected_fraud": "fraud"}.get(code, code)
+def _status_codes(said: str) -> list[str]:
+    """The admin panel's labels for the stock statuses work too. A store may use such a word as a code."""
+    codes = [code for each in said.split(",") if (code := "_".join(each.casefold().split()))]
+    if not codes:
+        raise ToolError("`status` names no status. Give a code such as pending, or leave it out.")
+    return [*codes, *(_STATUS_BY_LABEL[code] for code in codes if code in _STATUS_BY_LABEL)]
