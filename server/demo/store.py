@@ -80,8 +80,9 @@ class DemoStore:
         self.shop.gateway_trouble += troubles
 
     def add_integration(self, resources: Iterable[str]) -> Keys:
-        """The keys of a new integration that holds just these ACL resources."""
-        return self._doorkeeper.add_integration(frozenset(resources))
+        """The keys of a new integration that holds these ACL resources, and the one that comes with any."""
+        held = frozenset(resources)
+        return self._doorkeeper.add_integration(held and held | {"Magento_Backend::admin"})
 
     def fingerprint(self) -> bytes:
         """All the shop's data, sent e-mails and gateway calls included."""

@@ -78,9 +78,20 @@ def _branch(call: Call, category: Row, depth: int | None) -> Row:
         **pick(category, "id", "parent_id", "position", "level"),
         "name": value_in(category, call.store_id, "name"),
         "is_active": value_in(category, call.store_id, "is_active"),
-        "product_count": sum(category["id"] in each["_categories"] for each in call.shop.products.values()),
+        "product_count": _product_count(call, category),
         "children_data": [_branch(call, child, depth and depth - 1) for child in children],
     }
+
+
+def _product_count(call: Call, category: Row) -> int:
+    """An anchor counts its subcategories' products too, and a view only those on its website."""
+    is_anchor = value_in(category, call.store_id, "is_anchor") == "1"
+    counted = _subtree_ids(call.shop, category) if is_anchor else {category["id"]}
+    website = call.shop.views[call.store_id]["website_id"]
+    products = (
+        each for each in call.shop.products.values() if not website or website in each["_website_ids"]
+    )
+    return sum(not counted.isdisjoint(each["_categories"]) for each in products)
 
 
 def _show(call: Call, category: Row) -> Row:

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
-from server.demo.rest.criteria import Columns, search
+from server.demo.rest.criteria import CRITERIA, Columns, search
 from server.demo.rest.errors import NotFound, invalid_attribute
 from server.demo.rest.routes import Call, route
 from server.demo.shop import ADMIN_STORE, Row, Shop, pick, visible
@@ -59,7 +59,11 @@ def variants_of(shop: Shop, product: Row) -> list[Row]:
 def search_products(call: Call) -> Row:
     names = {*call.shop.attributes, *_OWN_COLUMNS, *_JOINED_COLUMNS}
     known = Columns(names, lambda product, name: _column(call, product, name), invalid_attribute)
-    return search(call, call.shop.products.values(), known, lambda product: _show(product, call.store_id))
+    products = list(call.shop.products.values())
+    orders = call.arg("searchCriteria", CRITERIA).get("sort_orders") or ()
+    if call.store_id != ADMIN_STORE and any(order.get("field") == "price" for order in orders):
+        products = [product for product in products if _in_price_index(call, product)]
+    return search(call, products, known, lambda product: _show(product, call.store_id))
 
 
 @route("GET", "products/:sku", PRODUCTS)
@@ -76,6 +80,15 @@ def list_variants(call: Call) -> list[Row]:
     left_out = dict.fromkeys(("extension_attributes", "options", "media_gallery_entries"))
     variants = variants_of(call.shop, product_by_sku(call.shop, call.arg("sku", str)))
     return [visible(_show(variant, call.store_id) | left_out) for variant in variants]
+
+
+def _in_price_index(call: Call, product: Row) -> bool:
+    """Through a view, a sort by price joins that index, which holds only what shoppers can buy there."""
+    return (
+        value_in(product, call.store_id, "status") == "1"
+        and call.shop.views[call.store_id]["website_id"] in product["_website_ids"]
+        and stock.is_salable(call.shop, product, stock.stock_of_view(call.shop, call.store_id))
+    )
 
 
 def _column(call: Call, product: Row, name: str) -> Any:

@@ -9,7 +9,8 @@ from decimal import Decimal
 from server.demo.money import ZERO
 from server.demo.rest.errors import NotFound
 from server.demo.rest.routes import Call, route
-from server.demo.shop import Row, Shop
+from server.demo.shop import ADMIN_STORE, Row, Shop
+from server.demo.subjects.scoped import value_in
 
 INVENTORY = "Magento_Catalog::catalog_inventory"
 DEFAULT_SOURCE = "default"
@@ -130,6 +131,10 @@ def get_stock_item(call: Call) -> Row:
 def get_stock_status(call: Call) -> Row:
     shop, product = call.shop, _product(call)
     stock = stock_of_view(shop, call.store_id)
+    if value_in(product, ADMIN_STORE, "status") != "1":
+        # A disabled product has no row in the stock index, and what passes for its item is blank.
+        blank = dict.fromkeys(shop.stock_items[product["id"]], 0) | {"qty": None, "is_in_stock": True}
+        return {"product_id": None, "stock_id": None, "qty": 0, "stock_status": 0, "stock_item": blank}
     return {
         "product_id": product["id"],
         "stock_id": DEFAULT_STOCK,
