@@ -1,6 +1,7 @@
 """Sends requests to the store. Only the write pipeline may hand it one that changes anything."""
 
 import ssl
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Self
@@ -71,19 +72,22 @@ class StoreClient:
         return await self._in_either_dialect(request)
 
     async def _in_either_dialect(self, request: StoreRequest) -> Any:
-        signable = self._signable(request)
+        signable, tried = self._signable(request), self.dialect  # a request beside this one may change it
         try:
-            return await self._exchange(signable, request.body, self.dialect)
-        except errors.BadSignature:
-            if not signable.depends_on_dialect:
+            return await self._exchange(signable, request.body, tried)
+        except errors.BadCredentials as refusal:
+            # Nothing ran after a refused signature, so a write may go again too. A store that words its
+            # refusals in another language gets a second try for reads alone.
+            may_repeat = request.only_reads or isinstance(refusal, errors.BadSignature)
+            if not (may_repeat and signable.depends_on_dialect):
                 raise
-        # A refused signature means that nothing ran, so this is safe for a write too.
         try:
-            answer = await self._exchange(signable, request.body, self.dialect.other)
-        except errors.NotFound:
-            self.dialect = self.dialect.other
+            answer = await self._exchange(signable, request.body, tried.other)
+        except errors.Refused as refusal:
+            if not isinstance(refusal, errors.BadCredentials):
+                self.dialect = tried.other
             raise
-        self.dialect = self.dialect.other
+        self.dialect = tried.other
         return answer
 
     async def _check_that_we_are_known(self) -> None:
@@ -146,11 +150,9 @@ async def _read_bounded(response: httpcore2.Response) -> bytes:
 
 
 def _parse(response: httpcore2.Response, body: bytes) -> Any:
-    if response.status == 200:
-        try:
+    if 200 <= response.status < 300:
+        with suppress(orjson.JSONDecodeError):
             return orjson.loads(body)
-        except orjson.JSONDecodeError:
-            pass
     location = next((value for name, value in response.headers if name.lower() == b"location"), b"")
     raise errors.explain(response.status, body, location.decode("latin-1"))
 
@@ -165,8 +167,13 @@ def _to_json(body: Any) -> bytes:
 
 
 def _why(error: Exception) -> str:
-    if "CERTIFICATE_VERIFY_FAILED" in str(error):
-        return "its TLS certificate is not trusted (for a private CA, set STOREHAND_STORE_CA_FILE)"
+    cause = error.args[0] if error.args else None
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        fault = cause.verify_message.rstrip(".")
+        return f"its TLS certificate is not trusted ({fault}). For a private CA, set STOREHAND_STORE_CA_FILE"
+    if isinstance(cause, ssl.SSLError):
+        return f"no TLS session came about ({cause.reason}). Check the scheme and port of the store URL"
     if isinstance(error, httpcore2.ConnectTimeout):
         return f"no connection within {_CONNECT_SECONDS} s"
-    return str(error).lower().rstrip(".") or "the connection was closed"
+    why = str(error).lower().rstrip(".") or "the connection was closed"
+    return f"{why}. Check the store URL, and that the store is up"

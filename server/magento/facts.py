@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from server.magento.client import StoreClient
 from server.magento.criteria import Criteria, among
-from server.magento.errors import Crashed, MissingPermission, NoSuchRoute, Refused, Unreachable
+from server.magento.errors import MissingPermission, NoSuchRoute, Refused, StoreError, Unreachable
 from server.magento.model import Attribute, Category, Stock, StoreModel, View, Website
 from server.magento.paging import Record, Send, search_all
 from server.magento.request import route_key
@@ -30,6 +30,8 @@ ROUTES = (
 
 _ADMIN = 0  # the id of the admin panel's own website, group and view
 _TREE_ROOT = 1  # the hidden parent of every root category
+# A bundle's "Dynamic Price" and its like pass for Yes/No attributes, but store 0 for Yes.
+_DYNAMIC_OR_FIXED = ("price_type", "sku_type", "weight_type")
 
 
 async def fetch_model(client: StoreClient) -> StoreModel:
@@ -90,13 +92,16 @@ async def fetch_attributes(send: Send, codes: Iterable[str] = ()) -> dict[str, A
 def _attribute(record: Record) -> Attribute:
     # A list of options begins with a blank one.
     options = [each for each in record.get("options") or () if each.get("value") not in (None, "")]
-    return Attribute(
+    attribute = Attribute(
         id=record["attribute_id"],
         code=record["attribute_code"],
         label=record.get("default_frontend_label") or record["attribute_code"],
         input=record.get("frontend_input") or "text",
         options={str(each["value"]): each.get("label") or "" for each in options},
     )
+    if attribute.code in _DYNAMIC_OR_FIXED:
+        return attribute.model_copy(update={"input": "select", "options": {"0": "Dynamic", "1": "Fixed"}})
+    return attribute
 
 
 async def _attribute_sets(send: Send) -> dict[int, str]:
@@ -136,10 +141,10 @@ def _websites_of(record: Record) -> list[str]:
 
 
 async def _routes(send: Send) -> list[str] | None:
-    """The schema lists just what the caller may use. Owners switch it off, and extensions break it."""
+    """The schema lists just what the caller may use. Owners block it, extensions break it, and it is slow."""
     try:
         schema = await send(store.SCHEMA(query={"services": "all"}))
-    except (Refused, Unreachable, Crashed):
+    except StoreError:
         return None
     keys = sorted(route_key(method, path) for path, item in schema["paths"].items() for method in item)
     # Without this route it is a guest's schema, which says nothing about the integration.

@@ -50,10 +50,13 @@ async def category(store: StoreReader, name: str) -> int:
     def find(model: StoreModel) -> list[int]:
         if name.isdecimal() and int(name) in model.categories:
             return [int(name)]
-        wanted = "/".join(part.strip() for part in name.replace(" > ", "/").casefold().split("/"))
-        paths = {each: model.category_path(each).casefold() for each in model.categories}
-        whole = [each for each, path in paths.items() if path == wanted]
-        return whole or [each for each, path in paths.items() if path.endswith(f"/{wanted}")]
+        wanted = _comparable_path(name)
+        whole = [each for each in model.categories if _comparable_path(model.category_path(each)) == wanted]
+        return whole or [
+            each
+            for each in model.categories
+            if _comparable_path("/".join(model.category_names(each))).endswith(wanted)
+        ]
 
     return await _one(
         store,
@@ -77,10 +80,9 @@ async def customer_group(store: StoreReader, name: str) -> int:
 
 
 async def attribute(store: StoreReader, code: str) -> Attribute:
-    code = code.casefold()
-    if code not in store.model.attributes:
+    if not _attribute_coded(store.model, code):
         await store.refresh_attributes([code])
-    if found := store.model.attributes.get(code):
+    if found := _attribute_coded(store.model, code):
         return found
     why = store.model.refused.get("attributes") or suggest(code, store.model.attributes)
     raise ToolError(f"No product attribute {code!r}. {why}")
@@ -88,8 +90,9 @@ async def attribute(store: StoreReader, code: str) -> Attribute:
 
 async def option_values(store: StoreReader, code: str, label: str) -> list[str]:
     """The stored values behind a label: Magento lets two options of an attribute share one."""
-    if not _keys_named((await attribute(store, code)).options, label, by_key=False):
-        await store.refresh_attributes([code.casefold()])
+    known = await attribute(store, code)
+    if not _keys_named(known.options, label, by_key=False):
+        await store.refresh_attributes([known.code])
     options = (await attribute(store, code)).options
     if values := _keys_named(options, label, by_key=False):
         return values
@@ -114,6 +117,18 @@ async def _one(
         choices = ", ".join(describe(store.model, each) for each in found[:_MOST_LISTED])
         raise ToolError(f"The {what} is ambiguous. Name one of: {choices}.")
     return found[0]
+
+
+def _attribute_coded(model: StoreModel, code: str) -> Attribute | None:
+    """A code may have capitals, which Magento ignores when it compares."""
+    alike = (each for each in model.attributes.values() if each.code.casefold() == code.casefold())
+    return model.attributes.get(code) or next(alike, None)
+
+
+def _comparable_path(path: str) -> str:
+    """`/women/tops`, from `Women > Tops` too. A name may itself hold a slash: `Hats / Caps`."""
+    parts = path.replace(" > ", "/").casefold().strip("/").split("/")
+    return "".join(f"/{part.strip()}" for part in parts)
 
 
 def _keys_named(labels: dict[T, str], name: str, *, by_key: bool = True) -> list[T]:

@@ -23,6 +23,7 @@ class StoreReader:
         self.model = model
         self._send = send
         self._refreshed: set[str] = set()
+        self._refreshing = anyio.Lock(fast_acquire=True)  # reads in one round share what they learn
 
     async def get(self, request: StoreRequest) -> Any:
         if not request.only_reads:
@@ -51,17 +52,20 @@ class StoreReader:
 
     async def refresh(self, section: facts.Section) -> None:
         """Read a section of the model again, for a name that it lacks. Once is enough for a call."""
-        if section not in self._refreshed:
-            self._refreshed.add(section)
-            await self._update(section, facts.SECTIONS[section])
+        async with self._refreshing:
+            if section not in self._refreshed:
+                self._refreshed.add(section)
+                await self._update(section, facts.SECTIONS[section])
 
     async def refresh_attributes(self, codes: Iterable[str]) -> None:
         async def fetch(send: paging.Send) -> object:
             return self.model.attributes | await facts.fetch_attributes(send, stale)
 
-        if stale := sorted({code for code in codes if f"attribute {code}" not in self._refreshed}):
-            self._refreshed.update(f"attribute {code}" for code in stale)
-            await self._update("attributes", fetch)
+        async with self._refreshing:
+            stale = sorted({code for code in codes if f"attribute {code}" not in self._refreshed})
+            if stale and "attributes" not in self._refreshed:
+                self._refreshed.update(f"attribute {code}" for code in stale)
+                await self._update("attributes", fetch)
 
     async def _update(self, section: facts.Section, fetch: facts.Fetch) -> None:
         if section in self.model.refused:

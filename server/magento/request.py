@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import quote
 
+from server.errors import ToolError
+
 Method = Literal["GET", "POST", "PUT", "DELETE"]
 
 # With no code in the path Magento uses the default view, whose overrides hide the global values.
@@ -72,4 +74,7 @@ def _segment(value: str | int) -> str:
         raise ValueError("An empty value would turn the path into another route's.")
     if text in _MISTAKEN_FOR_A_ROUTE:
         return f"%{ord(text[0]):02X}{text[1:]}"
+    # nginx decodes the path before it resolves it, so this would climb out of /rest.
+    if ".." in text.split("/"):
+        raise ToolError(f"{text!r} cannot be part of a REST path, since `..` stands between its slashes.")
     return quote(text, safe="")

@@ -85,6 +85,19 @@ def store(request, demo_options):
 
 
 @pytest.fixture
+def products_only(store):
+    """The same store, with the keys of an integration that holds only Catalog > Inventory > Products."""
+    if store.demo:
+        parents = ["Magento_Catalog::catalog", "Magento_Catalog::catalog_inventory"]
+        keys = store.demo.add_integration([*parents, "Magento_Catalog::products"])
+        return Store(store.url, asdict(keys), store.demo)
+    keys = {name: os.environ.get(f"STOREHAND_LIVE_LIMITED_{name.upper()}") for name in KEY_NAMES}
+    if not all(keys.values()):
+        pytest.skip("STOREHAND_LIVE_LIMITED_* do not give the keys of a products-only integration")
+    return Store(store.url, keys)
+
+
+@pytest.fixture
 def demo(store):
     """The demo store itself, for its faults and its log of requests."""
     return store.demo

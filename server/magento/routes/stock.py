@@ -1,8 +1,10 @@
 from server.magento.request import Route
 
+_INVENTORY = "Magento_Catalog::catalog_inventory"
 _SOURCES = "Magento_InventoryApi::source"
 
-STOCK_STATUS = Route("GET", "stockStatuses/{sku}", "Magento_Catalog::catalog_inventory")
+STOCK_ITEM = Route("GET", "stockItems/{sku}", _INVENTORY)
+STOCK_STATUS = Route("GET", "stockStatuses/{sku}", _INVENTORY)
 STOCK_ITEM = Route("GET", "stockItems/{sku}", "Magento_Catalog::catalog_inventory")
 SOURCES = Route("GET", "inventory/sources", _SOURCES)
 SOURCE_ITEMS = Route("GET", "inventory/source-items", _SOURCES)
