@@ -2,9 +2,9 @@
 
 import hmac
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import GetCoreSchemaHandler, PlainSerializer, SerializationInfo
 from pydantic_core import CoreSchema, core_schema
@@ -13,29 +13,47 @@ Kind = Literal["name", "email", "phone", "street", "postcode", "birth_date", "ta
 
 PSEUDONYM = re.compile(r"\[(?:name|email|phone|street|postcode|birth_date|tax_id|ip|payment):[0-9a-f]{10}\]")
 
-# Every repetition is bounded and starts at a boundary, so that time is linear in the text.
-_PATTERNS: dict[Kind, str] = {
-    "email": r"(?<![\w.+%-])[\w.+%'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}",
-    "ip": r"\b(?:\d{1,3}\.){3}\d{1,3}\b|(?<![\w:])(?:[0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}\b",
+# Every repetition is bounded and starts at a boundary, so that time is linear in the text. Where two
+# patterns start at one place, the earlier wins.
+_PATTERNS = {
+    "email": r"(?<![\w.+%-])[\w.+%-][\w.+%'-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}",
+    "ip": r"\b(?:\d{1,3}\.){3}\d{1,3}\b(?!\.\d)|(?<![\w:])(?:[0-9a-fA-F]{0,4}:){3,7}[0-9a-fA-F]{1,4}\b",
     "payment": (
         r"\b[A-Z]{2}\d{2}(?: ?[A-Z0-9]{4}){3,7}(?: ?[A-Z0-9]{1,3})?\b"  # an IBAN
         r"|\b[2-6]\d{3}(?:[ -]?\d){9,15}\b"  # a card number
     ),
-    # Nine bare digits are an order number, and four, two and two a date.
-    "phone": (
-        r"(?<![\w.-])(?!\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}|\d{9}\b|[1-9]00\d{7}\b|\d{1,9}\.\d\d\b)"
-        r"(?:\+\d|\(?\d)(?:[ ./()-]{0,2}\d){6,14}\b"
+    # Digits that are no phone number: dates, order numbers and amounts.
+    "harmless": (
+        r"\b(?:(?:19|20)\d\d-[01]\d-[0-3]\d|\d\d?[./]\d\d?[./](?:19|20)\d\d\b"
+        r"|(?:[1-9]00\d{7}|\d{9})\b|\d{1,9}\.\d\d\b(?!\.\d))"
     ),
+    "phone": r"(?<![\w-])(?:\+\d|\(?\d)(?:[ \u00a0./()\u2010-\u2013-]{0,3}\d){6,14}\b",
     "street": (
         r"\b\d{1,5} (?:[A-Z][\w']{0,24} ){1,3}"
         r"(?:Street|St|Avenue|Ave|Road|Rd|Lane|Ln|Drive|Dr|Boulevard|Blvd|Parkway|Court|Way)\b"
-        r"|\b[A-ZÄÖÜ][\w-]{1,30}(?:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee) \d{1,4}[a-z]?\b"
+        r"|\b[A-ZÄÖÜ][\w-]{1,30} ?(?i:stra(?:ß|ss)e|str\.|weg|platz|gasse|allee) \d{1,4}[a-z]?\b"
     ),
 }
 _PERSONAL_TEXT = re.compile(
     "|".join([PSEUDONYM.pattern, *(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items())])
 )
+_WORD = re.compile(r"[^\W_]+")
 _SHORTEST_RECOGNISED = 3
+_MOST_WORDS_RECOGNISED = 16  # bounds the work for each word of a text
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    replacement: str
+
+
+@dataclass(slots=True)
+class _Phrases:
+    """A tree of hidden values by word, so that the cost of a search does not grow with their number."""
+
+    following: dict[str, "_Phrases"] = field(default_factory=dict)
+    pseudonym: str | None = None  # of the value that ends here
 
 
 class Mask:
@@ -43,45 +61,69 @@ class Mask:
 
     def __init__(self, key: bytes) -> None:
         self._key = key
-        self._hidden: dict[str, Kind] = {}
-        self._known: re.Pattern[str] | None = None
-        self._masked_text = False
+        self._hidden = _Phrases()
+        self._only_learning = False
+        self._met_text = False
 
     def pseudonym(self, kind: Kind, value: str) -> str:
         """The same for the same value, so that records can still be matched up."""
         if not value:
             return value
-        self.remember(kind, [value, *value.split()] if kind == "name" else [value])
+        self.remember(kind, [value, *_WORD.findall(value)] if kind == "name" else [value])
         return self._token(kind, value)
 
     def remember(self, kind: Kind, values: Iterable[str]) -> None:
-        self._hidden.update({each.lower(): kind for each in values if len(each) >= _SHORTEST_RECOGNISED})
-        self._known = None
+        for value in values:
+            words = _WORD.findall(value)[:_MOST_WORDS_RECOGNISED]
+            if sum(map(len, words)) < _SHORTEST_RECOGNISED:
+                continue
+            phrase = self._hidden
+            for word in words:
+                phrase = phrase.following.setdefault(word.casefold(), _Phrases())
+            phrase.pseudonym = phrase.pseudonym or self._token(kind, value)
 
     def text(self, text: str) -> str:
-        self._masked_text = True
-        text = _PERSONAL_TEXT.sub(self._by_pattern, text)
-        if self._hidden and not self._known:
-            values = "|".join(map(re.escape, sorted(self._hidden, key=len, reverse=True)))
-            self._known = re.compile(rf"{PSEUDONYM.pattern}|(?<!\w)(?P<known>{values})(?!\w)", re.IGNORECASE)
-        return self._known.sub(self._by_memory, text) if self._known else text
+        self._met_text = True
+        if self._only_learning:
+            return text
+        spans = sorted([*self._by_memory(text), *self._by_pattern(text)], key=lambda s: (s.start, -s.end))
+        pieces: list[str] = []
+        done = 0
+        for start, end, replacement in spans:
+            if start >= done or (end > done and replacement != pieces[-1]):
+                pieces += text[done:start], replacement
+            done = max(done, end)
+        return "".join([*pieces, text[done:]])
 
     def over(self, serialise: Callable[["Mask"], Any]) -> Any:
         """Serialise twice where there is free text, which may name someone whose own field comes later."""
-        first = serialise(self)
-        return serialise(self) if self._masked_text else first
+        self._only_learning, self._met_text = True, False
+        try:
+            first = serialise(self)
+        finally:
+            self._only_learning = False
+        return serialise(self) if self._met_text else first
 
     def _token(self, kind: str, value: str) -> str:
         same = re.sub(r"\D", "", value) if kind == "phone" else " ".join(value.casefold().split())
         return f"[{kind}:{hmac.digest(self._key, f'{kind}:{same}'.encode(), 'sha256').hex()[:10]}]"
 
-    def _by_pattern(self, found: re.Match[str]) -> str:
-        return self._token(found.lastgroup, found[0]) if found.lastgroup else found[0]
+    def _by_pattern(self, text: str) -> Iterator[_Span]:
+        for found in _PERSONAL_TEXT.finditer(text):
+            if (kind := found.lastgroup) != "harmless":
+                yield _Span(*found.span(), self._token(kind, found[0]) if kind else found[0])
 
-    def _by_memory(self, found: re.Match[str]) -> str:
-        return (
-            self._token(self._hidden.get(found[0].lower(), "name"), found[0]) if found["known"] else found[0]
-        )
+    def _by_memory(self, text: str) -> Iterator[_Span]:
+        """A value is known by its words, whatever their case and whatever stands between them."""
+        begun: list[tuple[int, _Phrases]] = []
+        for found in _WORD.finditer(text):
+            word, candidates = found[0].casefold(), [*begun, (found.start(), self._hidden)]
+            begun = [(start, each.following[word]) for start, each in candidates if word in each.following]
+            # The first to have begun is the longest, and covers the others.
+            for start, phrase in begun:
+                if phrase.pseudonym:
+                    yield _Span(start, found.end(), phrase.pseudonym)
+                    break
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Lists come a page at a time. A cursor is a position, tied to the search that it came from."""
 
+import json
 import re
 import zlib
 from collections.abc import Sequence
@@ -34,8 +35,8 @@ class PageArgs(Args):
         return f"{offset}-{self._search()}"
 
     def _search(self) -> str:
-        filters = type(self).__name__ + self.model_dump_json(exclude={"page_size", "cursor"})
-        return f"{zlib.crc32(filters.encode()):08x}"
+        filters = self.model_dump(mode="json", exclude={"page_size", "cursor"})
+        return f"{zlib.crc32(json.dumps([type(self).__name__, filters], sort_keys=True).encode()):08x}"
 
 
 class Page(Result, Generic[T]):

@@ -1,9 +1,10 @@
 """Results: their base type, how money, quantities and times are written, and the bound on their size."""
 
-from collections.abc import Iterator
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 import orjson
@@ -13,13 +14,14 @@ from server.privacy import Mask
 
 MAX_RESULT_BYTES = 60_000
 _ROOM_FOR_NOTES = 2_000
-_LONG_TEXT = 2_000
+_LONG_TEXT_BYTES = 2_000
+_FEW_PARTS = 4
 _MOST_NOTES = 10
 
 
 def money(amount: Decimal | float | str) -> str:
-    """Two decimals, or more where Magento has kept more: `38.00`, `0.1250` as `0.125`."""
-    whole, _, fraction = f"{Decimal(str(amount)) + 0:f}".partition(".")
+    """Two decimals, or up to the six that Magento keeps: `38.00`, `0.1250` as `0.125`."""
+    whole, _, fraction = f"{Decimal(str(amount)):z.6f}".partition(".")
     return f"{whole}.{fraction.rstrip('0').ljust(2, '0')}"
 
 
@@ -50,6 +52,10 @@ class Result(BaseModel):
         """Shrink to about this share of the size without losing anything, if that can be done."""
         return False
 
+    def mentioned(self) -> Sequence["Result"]:
+        """Records that it does not show, but whose names and addresses its free text may hold."""
+        return ()
+
 
 def present(result: Result, mask: Mask | None) -> dict[str, Any]:
     """The result as the caller sees it: masked, and within the size limit, saying in `cut` what was cut."""
@@ -57,21 +63,23 @@ def present(result: Result, mask: Mask | None) -> dict[str, Any]:
     def dump(mask: Mask | None) -> dict[str, Any]:
         return result.model_dump(mode="json", exclude_none=True, context=mask)
 
+    for record in result.mentioned() if mask else ():
+        record.model_dump(context=mask)  # so that the mask knows them
     while True:
         data: dict[str, Any] = mask.over(dump) if mask else dump(None)
         size = _size(data)
         if size <= MAX_RESULT_BYTES:
             return data
         if not result.shorten((MAX_RESULT_BYTES - _ROOM_FOR_NOTES) / size):
-            return _cut(data)
+            return _cut(data, result)
 
 
-def _cut(data: dict[str, Any]) -> dict[str, Any]:
+def _cut(data: dict[str, Any], result: Result) -> dict[str, Any]:
     """Halve the bulkiest text or list until the whole fits."""
     lengths: dict[str, int] = {}
     notes: dict[str, str] = {}
     while _size(data) > MAX_RESULT_BYTES - _ROOM_FOR_NOTES:
-        path, parent, key = max(_cuttable(data, ""), key=lambda place: _size(place[1][place[2]]))
+        _, path, parent, key = max(_cuttable(data, result, ""), key=lambda place: place.size)
         value = parent[key]
         whole, kept = lengths.setdefault(path, len(value)), len(value) // 2
         parent[key] = dict(list(value.items())[:kept]) if isinstance(value, dict) else value[:kept]
@@ -82,17 +90,37 @@ def _cut(data: dict[str, Any]) -> dict[str, Any]:
     return {**data, "cut": listed[:_MOST_NOTES] + more}
 
 
-def _cuttable(parent: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
+class _Place(NamedTuple):
+    size: int
+    path: str
+    parent: Any
+    key: str | int
+
+
+def _cuttable(parent: Any, source: Any, path: str) -> Iterator[_Place]:
+    """`source` is what `parent` was dumped from. It tells a record, which keeps its fields, from a map."""
     for key, value in parent.items() if isinstance(parent, dict) else enumerate(parent):
-        place = f"{path}.{key}".lstrip(".")
-        if isinstance(value, str) and len(value) > _LONG_TEXT:
-            yield place, parent, key
-        elif isinstance(value, list | dict) and value:
-            inside = list(_cuttable(value, place))
-            yield from inside
-            # Dropping entries is the last resort, for when no single part accounts for the bulk.
-            if not any(2 * _size(holder[name]) > _size(value) for _, holder, name in inside):
-                yield place, parent, key
+        if not value or not isinstance(value, str | list | dict):
+            continue
+        place = _Place(_size(value), f"{path}.{key}".lstrip("."), parent, key)
+        if isinstance(value, str):
+            yield from [place] if place.size > _LONG_TEXT_BYTES else ()
+            continue
+        part = _part(source, key)
+        inside = list(_cuttable(value, part, place.path))
+        yield from inside
+        # Dropping entries is the last resort, for when a few parts do not account for the bulk.
+        bulk = sum(heapq.nlargest(_FEW_PARTS, (each.size for each in inside)))
+        if 2 * bulk <= place.size and not isinstance(part, BaseModel):
+            yield place
+
+
+def _part(source: Any, key: Any) -> Any:
+    if isinstance(source, Mapping):
+        return source.get(key)
+    if isinstance(key, int):
+        return source[key] if isinstance(source, Sequence) and key < len(source) else None
+    return getattr(source, key, None)
 
 
 def _size(data: Any) -> int:

@@ -3,11 +3,14 @@
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import ModelFieldsSchema
 
 Schema = dict[str, Any]
 
 # Still enforced, with a clear error. In the schema they would cost more than they tell a model.
-_NOISE = {"title", "minLength", "maxLength", "exclusiveMaximum"}
+_NOISE = {"title", "minLength", "maxLength", "exclusiveMaximum", "propertyNames", "discriminator", "$defs"}
+_NULL = {"type": "null"}
 
 
 def input_schema(model: type[BaseModel]) -> Schema:
@@ -15,7 +18,18 @@ def input_schema(model: type[BaseModel]) -> Schema:
 
 
 def output_schema(model: type[BaseModel]) -> Schema:
-    return _standalone(model.model_json_schema(mode="serialization"))
+    return _standalone(model.model_json_schema(mode="serialization", schema_generator=_WithoutNones))
+
+
+class _WithoutNones(GenerateJsonSchema):
+    """A None is left out of a result, so a field that can be None cannot be required."""
+
+    def model_fields_schema(self, schema: ModelFieldsSchema) -> Schema:
+        generated = super().model_fields_schema(schema)
+        fields = generated["properties"]
+        if required := [name for name in generated.pop("required", ()) if not _admits_null(fields[name])]:
+            generated["required"] = required
+        return generated
 
 
 def outline(schema: Schema) -> Schema:
@@ -31,7 +45,7 @@ def _standalone(schema: Schema) -> Schema:
 
 def _type_of(schema: Schema) -> Schema:
     if schema.get("type") == "array":
-        return {"type": "array", "items": _type_of(schema["items"])}
+        return {"type": "array", "items": _type_of(schema.get("items", {}))}
     return {key: schema[key] for key in ("type", "anyOf") if key in schema}
 
 
@@ -39,29 +53,25 @@ def _tidy(schema: Any, definitions: Schema, within: tuple[str, ...]) -> Any:
     if not isinstance(schema, dict):
         return schema
     rest = {key: value for key, value in schema.items() if key not in _NOISE and value is not None}
-    rest.pop("$defs", None)
     if reference := rest.pop("$ref", None):
         name = reference.rpartition("/")[2]
         if name in within:
             return {"type": "object", **rest}  # a tree: the reference would be endless
         return _tidy({**definitions[name], **rest}, definitions, (*within, name))
-    if branches := rest.pop("anyOf", None):
+    if branches := rest.pop("anyOf", None) or rest.pop("oneOf", None):
         return _union(branches, rest, definitions, within)
     if "properties" in rest:
         rest["properties"] = {
-            key: _tidy(each, definitions, within) for key, each in rest["properties"].items()
+            key: _tidy(_when_given(each), definitions, within) for key, each in rest["properties"].items()
         }
-        # A None is left out of a result, so a field that can be None cannot be required.
-        required = [name for name in rest.pop("required", ()) if not _nullable(schema["properties"][name])]
-        rest |= {"required": required} if required else {}
+    if "prefixItems" in rest:
+        rest["prefixItems"] = [_tidy(each, definitions, within) for each in rest["prefixItems"]]
     for key in rest.keys() & {"items", "additionalProperties"}:
         rest[key] = _tidy(rest[key], definitions, within)
-    rest.pop("propertyNames", None)
     return rest
 
 
 def _union(branches: list[Schema], rest: Schema, definitions: Schema, within: tuple[str, ...]) -> Any:
-    branches = [branch for branch in branches if branch.get("type") != "null"]
     if {branch.get("type") for branch in branches} == {"integer", "number"}:
         branches = [{"type": "number"}]
     if len(branches) == 1:
@@ -69,5 +79,12 @@ def _union(branches: list[Schema], rest: Schema, definitions: Schema, within: tu
     return {"anyOf": [_tidy(branch, definitions, within) for branch in branches], **rest}
 
 
-def _nullable(schema: Schema) -> bool:
-    return {"type": "null"} in schema.get("anyOf", ())
+def _when_given(field: Schema) -> Schema:
+    """A field is left out rather than null. In a list or a map, null stays a value."""
+    branches = [branch for branch in field.get("anyOf", ()) if branch != _NULL]
+    return {**field, "anyOf": branches} if branches else field
+
+
+def _admits_null(field: Schema) -> bool:
+    is_anything = not field.keys() - {"title", "description"} or "JsonValue" in field.get("$ref", "")
+    return is_anything or _NULL in field.get("anyOf", ())
