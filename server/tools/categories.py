@@ -28,6 +28,7 @@ class CategoryNode(Result):
     name: str
     active: bool
     product_count: int | None
+    """Disabled products count, and in an anchor category (most are) so do those of its subcategories."""
     children: list["CategoryNode"] | None
     more_below: bool | None = None
     """It has children that are not shown: ask again from here."""

@@ -12,7 +12,7 @@ from server.magento.routes import stock as routes
 from server.tools.kit.args import Args, Sku, StoreName
 from server.tools.kit.results import Quantity, Result
 from server.tools.kit.tool import Toolset
-from server.tools.products.values import PARENT_TYPES, no_such_product
+from server.tools.products.values import PARENT_TYPES, STATUSES, no_such_product
 
 tools = Toolset("stock")
 
@@ -47,7 +47,7 @@ class ProductStock(Result):
     name: str | None
     type: str
     in_stock: bool
-    """Whether shoppers can buy it."""
+    """Whether the view's website has any to sell."""
     quantity: Quantity | None = None
     """On hand, at all sources together."""
     salable_quantity: Quantity | None = None
@@ -61,7 +61,7 @@ class ProductStock(Result):
 @tools.read(
     "Get a product's stock",
     right="Magento_Catalog::catalog_inventory",
-    routes=[routes.STOCK_STATUS, catalog.PRODUCT],
+    routes=[routes.STOCK_ITEM, routes.STOCK_STATUS, catalog.PRODUCT],
     may_use=[routes.SOURCE_ITEMS, routes.SALABLE_QUANTITY],
     everyday=True,
 )
@@ -71,15 +71,16 @@ async def get_stock(store: StoreReader, args: OneStock) -> ProductStock:
     view = await names.view(store, args.store) or store.model.default_view
     stocks = [each for each in store.model.stocks if each.websites]
     several = stocks if len(stocks) > 1 else []
-    product, status, source_items, *salable = await together(
-        store.find(catalog.PRODUCT(args.sku, query={"fields": "sku,name,type_id"})),
+    product, item, status, source_items, *salable = await together(
+        store.find(catalog.PRODUCT(args.sku, query={"fields": "sku,name,type_id,status"})),
+        # The status carries a copy of the item, but for a disabled product that copy is blank.
+        store.find(routes.STOCK_ITEM(args.sku, scope=names.scope_of(view))),
         store.find(routes.STOCK_STATUS(args.sku, scope=names.scope_of(view))),
         _source_items(store, args.sku),
         *(_salable(store, args.sku, each) for each in several),
     )
-    if product is None or status is None:
+    if product is None or item is None or status is None:
         raise no_such_product(args.sku)
-    item = status["stock_item"]
     result = ProductStock(
         sku=product["sku"],
         name=product.get("name"),
@@ -99,6 +100,8 @@ async def get_stock(store: StoreReader, args: OneStock) -> ProductStock:
         result.salable_by_stock = [each for each in salable if each] or None
         if source_items is None:
             result.note = "The integration may not read sources, so `quantity` is the default source's."
+    if product.get("status") == STATUSES["disabled"]:
+        result.note = f"The product is disabled, so shoppers cannot buy it. {result.note or ''}".strip()
     return result
 
 

@@ -78,7 +78,7 @@ class Product(Result):
 )
 async def get_product(store: StoreReader, args: OneProduct) -> Product:
     """Show one product in full: prices, attributes by label, categories, images, links and options. With
-    `store`, the values as that view shows them."""
+    `store`, that view's values; option labels stay the admin's."""
     view = await names.view(store, args.store)
     scope = names.scope_of(view)
     record = await store.find(catalog.PRODUCT(args.sku, scope=scope))
@@ -93,9 +93,12 @@ async def get_product(store: StoreReader, args: OneProduct) -> Product:
 
 
 async def _learn_names(store: StoreReader, record: Record) -> None:
+    options = parts.extension(record, "configurable_product_options")
+    if not all(store.model.attribute_by_id(option["attribute_id"]) for option in options):
+        await store.refresh("attributes")
     offered = [
         {attribute.code: each["value_index"]}
-        for option in parts.extension(record, "configurable_product_options")
+        for option in options
         if (attribute := store.model.attribute_by_id(option["attribute_id"]))
         for each in option.get("values") or ()
     ]
@@ -104,13 +107,15 @@ async def _learn_names(store: StoreReader, record: Record) -> None:
         await store.refresh("categories")
     if record["attribute_set_id"] not in store.model.attribute_sets:
         await store.refresh("attribute_sets")
+    groups = {tier["customer_group_id"] for tier in record.get("tier_prices") or ()}
+    if not groups <= {*store.model.customer_groups, parts.ALL_GROUPS}:
+        await store.refresh("customer_groups")
 
 
 def _product(record: Record, model: StoreModel, view: View | None) -> Product:
     stored = values.custom_values(record)
     more = record.get("extension_attributes") or {}
     stock = more.get("stock_item") or {}
-    special = "special_price" in stored
     zone, shown_in = model.zone(view), view or model.default_view
     return Product(
         sku=record["sku"],
@@ -124,9 +129,7 @@ def _product(record: Record, model: StoreModel, view: View | None) -> Product:
         price=values.own_price(record),
         special_price=values.special_price(record),
         special_percent_of_price=stored.get("special_price") if record["type_id"] == "bundle" else None,
-        # These two are the store's calendar days, not UTC times.
-        special_from=stored.get("special_from_date", "")[:10] or None if special else None,
-        special_to=stored.get("special_to_date", "")[:10] or None if special else None,
+        **values.special_period(record),
         tier_prices=parts.tier_prices(record, model) or None,
         in_stock=stock.get("is_in_stock"),
         quantity=None if record["type_id"] in values.PARENT_TYPES else stock.get("qty"),

@@ -5,7 +5,7 @@ from server.magento.paging import Record
 from server.tools.kit.results import Money, Quantity, Result
 from server.tools.products import values
 
-_ALL_GROUPS = 32000
+ALL_GROUPS = 32000
 
 
 class TierPrice(Result):
@@ -38,6 +38,8 @@ class Variant(Result):
     status: str
     price: Money | None
     special_price: Money | None
+    special_from: str | None
+    special_to: str | None
     attributes: dict[str, values.AttributeValue]
 
 
@@ -51,7 +53,7 @@ def tier_prices(product: Record, model: StoreModel) -> list[TierPrice]:
         group, more = record["customer_group_id"], record.get("extension_attributes") or {}
         percent = more.get("percentage_value")
         return TierPrice(
-            customer_group="all" if group == _ALL_GROUPS else model.customer_groups.get(group, group),
+            customer_group="all" if group == ALL_GROUPS else model.customer_groups.get(group, group),
             from_quantity=record["qty"],
             price=None if percent else record.get("value"),
             percent_off=percent,
@@ -135,6 +137,7 @@ def variant(child: Record, choices: list[Choice], model: StoreModel) -> Variant:
         status=values.word_for(child.get("status"), values.STATUSES),
         price=child.get("price"),
         special_price=stored.get("special_price"),
+        **values.special_period(child),
         attributes={code: values.labelled(model, code, stored[code]) for code in codes},
     )
 

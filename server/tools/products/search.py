@@ -1,8 +1,10 @@
 from decimal import Decimal
+from itertools import compress
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from server.errors import ToolError
 from server.magento import names
 from server.magento.criteria import Criteria, Filter, among, containing
 from server.magento.paging import Record
@@ -19,6 +21,18 @@ tools = Toolset("products")
 
 _MOST_WORDS = 6
 _FIELDS = "id,sku,name,type_id,status,visibility,price,custom_attributes"
+_FLAGS = {"true": "1", "1": "1", "false": "0", "0": "0"}
+# Magento lists these as attributes but keeps their values elsewhere, so a filter fails or matches wrongly.
+_NOT_FILTERED = {
+    "category_ids": "Use `category`.",
+    "quantity_and_stock_status": "get_stock shows a product's stock.",
+    **dict.fromkeys(("tier_price", "media_gallery", "gallery"), "get_product shows it."),
+}
+_PRICED_ONLY = "Products with no price of their own are left out. Their variants and parts are not."
+_AS_SOLD = (
+    "Within a view, Magento sorts by what shoppers pay and leaves out what they cannot buy there. Search "
+    "without `store` for base prices and disabled products."
+)
 _SORTS = {
     "sku": ("sku", False),
     "name": ("name", False),
@@ -54,22 +68,37 @@ class ProductRow(Result):
     visibility: str
     price: Money | None
     special_price: Money | None
+    special_from: str | None
+    special_to: str | None
     currency: str | None
 
 
+class Products(Page[ProductRow]):
+    note: str | None = None
+
+
 @tools.read("Search products", right="Magento_Catalog::products", routes=[catalog.PRODUCTS], everyday=True)
-async def search_products(store: StoreReader, args: ProductSearch) -> Page[ProductRow]:
+async def search_products(store: StoreReader, args: ProductSearch) -> Products:
     """Find products, disabled and hidden ones included. Prices are base prices, before catalog rules and
     tax; configurable, grouped and most bundle products have none of their own. For stock, use get_stock."""
     view = await names.view(store, args.store)
     field, descending = _SORTS[args.sort]
     criteria = (await _criteria(store, args)).sorted_by(field, descending=descending).sorted_by("entity_id")
+    as_sold = field == "price" and view is not None
+    by_own_price = (field == "price" and not as_sold) or (args.min_price, args.max_price) != (None, None)
+    if by_own_price:
+        # A parent would come first as the cheapest, or match by a stored price that Magento never charges.
+        criteria = criteria.where("price", 0, "gteq").where("type_id", "configurable,grouped", "nin")
     found = await store.search(catalog.PRODUCTS, criteria, args.page_size, args.offset, names.scope_of(view))
     currency = store.model.base_currency(view)
-    return Page[ProductRow].of(args, [_row(each, currency) for each in found.items], found.total)
+    page = Products.of(args, [_row(each, currency) for each in found.items], found.total)
+    page.note = " ".join(compress((_PRICED_ONLY, _AS_SOLD), (by_own_price, as_sold))) or None
+    return page
 
 
 async def _criteria(store: StoreReader, args: ProductSearch) -> Criteria:
+    if args.min_price is not None and args.max_price is not None and args.min_price > args.max_price:
+        raise ToolError(f"min_price ({args.min_price}) is above max_price ({args.max_price}).")
     criteria = (
         Criteria(fields=_FIELDS)
         .where("type_id", args.type)
@@ -94,9 +123,11 @@ async def _criteria(store: StoreReader, args: ProductSearch) -> Criteria:
 
 async def _having(store: StoreReader, code: str, value: str | bool) -> list[Filter]:
     attribute = await names.attribute(store, code)
+    if instead := _NOT_FILTERED.get(attribute.code):
+        raise ToolError(f"Magento cannot search by {attribute.code}. {instead}")
     if attribute.input == "boolean":
         word = str(value).casefold()
-        yes = {"true": "1", "false": "0"}.get(word) or (await names.option_values(store, code, word))[0]
+        yes = _FLAGS.get(word) or (await names.option_values(store, code, word))[0]
         # A product that was never given a value reads as No.
         return [Filter(attribute.code, yes)] + ([Filter(attribute.code, 1, "null")] if yes == "0" else [])
     if attribute.input in ("select", "multiselect"):
@@ -116,5 +147,6 @@ def _row(product: Record, currency: str | None) -> ProductRow:
         visibility=values.word_for(product.get("visibility"), VISIBILITIES),
         price=price,
         special_price=values.special_price(product),
+        **values.special_period(product),
         currency=None if price is None else currency,
     )

@@ -39,6 +39,13 @@ def special_price(product: Record) -> Any:
     return None if product["type_id"] == "bundle" else custom_values(product).get("special_price")
 
 
+def special_period(product: Record) -> dict[str, Any]:
+    """A special price stays stored when its days are over. They are the store's calendar days, not UTC."""
+    stored = custom_values(product)
+    days = stored if "special_price" in stored else {}
+    return {f"special_{end}": days.get(f"special_{end}_date", "")[:10] or None for end in ("from", "to")}
+
+
 def custom_values(record: Record) -> dict[str, Any]:
     listed = record.get("custom_attributes") or ()
     entries = listed.values() if isinstance(listed, dict) else listed  # `fields=` can make the list an object
