@@ -58,7 +58,9 @@ async def apply(session: Session, change: ChangeRecord) -> ChangeRecord:
             # Magento has finished with a request that it answered, so that one needs no long wait.
             wait = settling_time(session.runtime)
             wait = wait if attempt.ending is Ending.LOST else min(wait, _READ_AGAIN_AFTER)
-            change = await ledger.conclude(await session.db(), change, attempt, waited=False, settle_in=wait)
+            change = await ledger.conclude(
+                await session.db(), change, attempt, waited=False, settle_in=wait, address=session.address
+            )
     return change
 
 

@@ -113,7 +113,7 @@ async def _take_turn(db: Connection, links: Links, job: ChangeRecord) -> bool:
         # Rights are those of this moment, row by row.
         caller = await caller_now(db, job.connection_id, links.runtime.oauth.scopes)
         session = Session(links, caller) if caller else None
-        if why := await _why_stop(db, job, session):
+        if why := await _why_stop(db, job, row, session):
             await _drop_remaining(db, job, why)
             break
         if session and not await _apply_row(db, session, row):
@@ -122,15 +122,18 @@ async def _take_turn(db: Connection, links: Links, job: ChangeRecord) -> bool:
     return bool(rows)
 
 
-async def _why_stop(db: Connection, job: ChangeRecord, session: Session | None) -> str | None:
+async def _why_stop(
+    db: Connection, job: ChangeRecord, row: ChangeRecord, session: Session | None
+) -> str | None:
     if await db.fetchval("SELECT cancel_requested FROM changes WHERE id = $1", job.id):
         return _CANCELLED
     if session is None:
         return "The connection that asked for the job has ended."
-    tool = session.runtime.catalogue.get(job.authority)
-    return (
-        None if tool and session.access.allows(tool) else f"The connection may no longer use {job.authority}."
-    )
+    for name in (job.authority, row.tool):
+        tool = session.runtime.catalogue.get(name)
+        if tool is None or not session.access.allows(tool):
+            return f"The connection may no longer use {name}."
+    return None
 
 
 async def _apply_row(db: Connection, session: Session, row: ChangeRecord) -> bool:

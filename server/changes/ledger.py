@@ -62,7 +62,13 @@ async def note(
 
 
 async def conclude(
-    db: Connection, change: ChangeRecord, attempt: Attempt, *, waited: bool, settle_in: timedelta
+    db: Connection,
+    change: ChangeRecord,
+    attempt: Attempt,
+    *,
+    waited: bool,
+    settle_in: timedelta,
+    address: str | None = None,
 ) -> ChangeRecord:
     """Record the verdict on an attempt. An unknown one is looked at again after `settle_in`."""
     status, steps = judge(change.plan, attempt, waited=waited)
@@ -77,7 +83,7 @@ async def conclude(
     else:
         # A worker that lost its connection finds its change marked unknown, and may still say what it saw.
         concluded = await move(
-            db, change, status, only_if={change.status, *_UNDER_WAY}, by=None, address=None, **columns
+            db, change, status, only_if={change.status, *_UNDER_WAY}, by=None, address=address, **columns
         )
     return concluded or await records.again(db, change)
 

@@ -64,7 +64,7 @@ async def confirm(session: Session, change: ChangeRecord) -> Outcome:
                 raise ToolError(
                     "Another confirmation of this plan is still under way. Confirm again shortly."
                 )
-    if change.replaced_by and (replacement := await records.find(db, change.replaced_by)):
+    while change.replaced_by and (replacement := await records.find(db, change.replaced_by)):
         change = replacement
     if change.status is Status.EXPIRED and change.approval is None:
         raise ToolError("That plan has expired, and nothing was changed. Preview again.")

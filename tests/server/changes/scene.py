@@ -1,0 +1,55 @@
+"""Shorthand for the pipeline's tests, which use holds and refunds as their subjects."""
+
+import asyncio
+
+from server.access.caller import local_caller
+from server.runtime import open_links
+
+
+def is_write(request):
+    return request.method != "GET"
+
+
+def sent(demo, ending):
+    """How many writes to a path with this ending have reached the store."""
+    return sum(is_write(request) and request.path.endswith(ending) for request in demo.requests)
+
+
+def goodwill(order, amount="5.00"):
+    return {"order": order["increment_id"], "adjustment": amount}
+
+
+def memos(demo, order):
+    return [memo for memo in demo.shop.creditmemos.values() if memo["order_id"] == order["entity_id"]]
+
+
+async def until(check):
+    """The first true result of `check()`, which may be a coroutine function."""
+    async with asyncio.timeout(60):
+        while True:
+            result = check()
+            if result := await result if asyncio.iscoroutine(result) else result:
+                return result
+            await asyncio.sleep(0.02)
+
+
+async def reaches(assistant, change_id, *statuses):
+    async def change_if_there():
+        change = await assistant.call("get_change", change_id=change_id)
+        return change if change["status"] in statuses else None
+
+    return await until(change_if_there)
+
+
+async def as_person(server, decide, *arguments, admin=None, **options):
+    """A function of `approvals`, for the named admin or else the operator."""
+    async with open_links(server.runtime) as links:
+        person = await local_caller(await links.database.connection(), admin, server.runtime.oauth.scopes)
+        return await decide(links, person, *arguments, **options)
+
+
+async def events(db, change_id):
+    rows = await db.fetch(
+        "SELECT event FROM audit_log WHERE detail->>'change_id' = $1 ORDER BY id", change_id
+    )
+    return [event for (event,) in rows]
