@@ -28,6 +28,7 @@ from workers.options import MOST_WORKERS
 
 CONFIG_FILE = "storehand.toml"
 CREDENTIALS_FILE = "storehand.credentials.toml"
+DEMO_FILE = "demo.toml"  # in the state folder while a demo runs, so that commands find its store
 SHORTEST_KEY = 32
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 
@@ -264,7 +265,11 @@ def credentials_path() -> Path:
 def load_settings(**flags: Any) -> Settings:
     """The settings as they are now, with a command's flags on top. Any fault is one line."""
     in_file = read_toml(config_path(), required=bool(os.environ.get("STOREHAND_CONFIG")))
-    return parse_settings(in_file | read_toml(credentials_path()) | environment_settings(**flags))
+    values = in_file | read_toml(credentials_path()) | environment_settings(**flags)
+    settings = parse_settings(values)
+    if not settings.store_url and (demo := read_toml(settings.state_dir / DEMO_FILE)):
+        return parse_settings(demo | values)
+    return settings
 
 
 def environment_settings(**flags: Any) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import orjson
+import tomlkit
 import typer
 
 import oauth
@@ -31,7 +32,7 @@ from server.errors import OperatorError
 from server.interrupts import never_halfway
 from server.keyring import Keyring
 from server.runtime import Runtime
-from server.settings import LOOPBACK_HOSTS, Settings, environment_settings, parse_settings
+from server.settings import DEMO_FILE, LOOPBACK_HOSTS, Settings, environment_settings, parse_settings
 from server.startup import make_ready, operator_connection, running_database
 
 cli = new_cli()
@@ -73,15 +74,19 @@ def demo(
             given["state_dir"] = stack.enter_context(never_halfway(temporary))
         settings = _settings(given, store_url)
         logins = asyncio.run(_set_up(settings, stack.enter_context(running_database(settings))))
+        settings.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        stack.callback(remove, settings.state_dir / DEMO_FILE)
+        write_whole(settings.state_dir / DEMO_FILE, tomlkit.dumps(_PERMISSIVE | _store(store_url)), PRIVATE)
         daemon.serve(lambda: settings, partial(_announce, logins, ready_file))
 
 
 def _settings(given: dict[str, Any], store_url: str) -> Settings:
     free_ports = {"console_port": 0} if given.get("port") in (0, "0") else {}
-    keys = {f"store_{name}": key for name, key in asdict(KEYS).items()}
-    return parse_settings(
-        _PERMISSIVE | free_ports | given | keys | {"store_url": store_url, "store_ca_file": None}
-    )
+    return parse_settings(_PERMISSIVE | free_ports | given | _store(store_url) | {"store_ca_file": None})
+
+
+def _store(url: str) -> dict[str, str]:
+    return {"store_url": url, **{f"store_{name}": key for name, key in asdict(KEYS).items()}}
 
 
 async def _set_up(settings: Settings, database: str) -> _Logins:

@@ -1,0 +1,60 @@
+"""The Approvals page: the changes that wait for a person, each as a diff to approve, reject or settle."""
+
+import oauth
+from server.access.caller import Caller, local_caller
+from server.access.roles import APPROVE_CHANGES
+from server.changes import approvals
+from server.changes.showing import whole
+from server.console.page import Page, Visit, redirect
+from workers.messages import Refusal, Response
+
+
+async def _show(visit: Visit) -> Response:
+    person = await _person(visit)
+    if change_id := visit.fields.one("id"):
+        return await _one(visit, person, change_id)
+    return visit.render("approvals.html", changes=await approvals.waiting(visit.links, person))
+
+
+async def _decide(visit: Visit) -> Response:
+    links, person, change_id = visit.links, await _person(visit), visit.fields.one("id")
+    try:
+        match visit.fields.one("decision"):
+            case "approve":
+                await approvals.approve(links, person, change_id, visit.address)
+            case "reject":
+                await approvals.reject(
+                    links, person, change_id, visit.fields.one("note").strip(), visit.address
+                )
+            case "happened" | "did_not_happen" as found:
+                await approvals.settle(
+                    links, person, change_id, applied=found == "happened", address=visit.address
+                )
+            case _:
+                raise Refusal(400, "The form holds no decision. Reload the page and try again.")
+    except approvals.NotDecided as error:
+        return await _one(visit, person, change_id, str(error))
+    return redirect(PAGE.path, id=change_id)
+
+
+async def _one(visit: Visit, person: Caller, change_id: str, error: str | None = None) -> Response:
+    try:
+        change = await approvals.find(visit.links, person, change_id)
+    except approvals.NotDecided as absent:
+        raise oauth.NotFound(str(absent)) from None
+    return visit.render(
+        "change.html",
+        409 if error else 200,
+        change=change,
+        outcome=await whole(visit.db, change),
+        obstacle=approvals.why_not_approvable(person, change),
+        longest_note=approvals.LONGEST_NOTE,
+        error=error,
+    )
+
+
+async def _person(visit: Visit) -> Caller:
+    return await local_caller(visit.db, visit.admin.name, visit.runtime.oauth.scopes)
+
+
+PAGE = Page(path="/approvals", menu="Approvals", right=APPROVE_CHANGES, get=_show, post=_decide)
