@@ -1,12 +1,25 @@
 """The one decision: may this caller use this tool? Listing and calling both ask it, every time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from server.access.caller import Caller
 from server.access.grants import READ, SERVICE_AREAS, write_grant
 from server.access.narrowing import PROFILES, WHOLE, Narrowing, within
+from server.changes.plan import FieldArea
 from server.magento.model import StoreModel
 from server.tools.kit.tool import Tool
+
+_FIELD_RIGHTS: dict[FieldArea, str] = {
+    "products": "Magento_Catalog::products",
+    "prices": "Magento_Catalog::products",
+    "stock": "Magento_Catalog::catalog_inventory",
+    "categories": "Magento_Catalog::categories",
+}
+
+
+def as_if_in(area: FieldArea, tool: Tool) -> Tool:
+    """A tool that sets fields of another area is also judged as a tool of that one."""
+    return replace(tool, area=area, right=_FIELD_RIGHTS[area])
 
 
 @dataclass(frozen=True)

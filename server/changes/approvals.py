@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from server.access.caller import Caller, caller_now
-from server.access.decision import Access
+from server.access.decision import Access, as_if_in
 from server.access.roles import APPROVE_CHANGES
 from server.changes import ledger, locks, records
 from server.changes.applying import EntityBusy, Moved
@@ -137,4 +137,8 @@ def _concerns(runtime: Runtime, person: Caller, change: ChangeRecord) -> bool:
     """Nobody approves what their own role could not do."""
     tool = runtime.catalogue.get(change.authority)
     access = Access(person, runtime.model, runtime.settings.allow_writes)
-    return tool is not None and not person.role.read_only and access.shows_changes_of(tool)
+    if tool is None or person.role.read_only:
+        return False
+    return all(
+        map(access.shows_changes_of, [tool, *(as_if_in(area, tool) for area in change.plan.further_areas)])
+    )

@@ -20,6 +20,8 @@ Concern = Literal[
     "refund", "capture", "email_change", "store_wide_discount", "configuration", "script", "raw"
 ]
 
+FieldArea = Literal["products", "prices", "stock", "categories"]
+
 # Random, so that no text from a user or the store can pass for a placeholder.
 _PLACEHOLDER = f"~{secrets.token_hex(8)}~"
 CHANGE_ID = f"{_PLACEHOLDER}id"
@@ -82,6 +84,7 @@ class Plan(Data):
     inverse: ToolCall | None = None
     final_because: str | None = None  # with no inverse: why it cannot be undone
     facts: Mapping[str, JsonValue] = {}  # what the read-back needs to find the entity again
+    further_areas: Sequence[FieldArea] = ()  # rights follow the fields, whichever tool sets them
     concerns: Sequence[Concern] = ()
     value: Sum | None = None  # the money that it moves or commits
     price_cut_percent: Decimal = Decimal()  # the largest

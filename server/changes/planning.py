@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from server.access.decision import as_if_in
 from server.access.narrowing import WHOLE
 from server.changes import records
 from server.changes.plan import Change, Plan, filled
@@ -15,7 +16,7 @@ from server.changes.rules import DEFAULT_RULES, Approval, approval_needed
 from server.changes.verdict import Status
 from server.errors import ToolError
 from server.runtime import Runtime
-from server.session import Session
+from server.session import Forbidden, Session
 from server.tools.kit.tool import WriteTool
 
 _LONGEST_QUOTED = 80
@@ -51,14 +52,24 @@ async def make_plan(session: Session, intent: Intent) -> Plan:
             await _check_undoable(session, intent.undoes)
         args = await session.arguments(tool.plan_args, intent.arguments, undoing=bool(intent.undoes))
         plan = await tool.plan(await session.store(), args)
-    # A job must not be a way round a tool that is withheld.
-    access = replace(session.access, narrowing=WHOLE)
-    for name in {row.call.tool for row in plan.rows}:
-        if not access.allows(write_tool(session.runtime, name)):
-            raise ToolError(f"Each row is a call of {name}, which this connection may not use.")
+    check_reach(session, intent, plan)
     if intent.undoes:
         return plan.model_copy(update={"summary": f"Undo {intent.undoes}: {plan.summary}"})
     return plan
+
+
+def check_reach(session: Session, intent: Intent, plan: Plan) -> None:
+    """Neither a job nor another area's field may be a way round what is withheld."""
+    access, authority = (
+        replace(session.access, narrowing=WHOLE),
+        write_tool(session.runtime, intent.authority),
+    )
+    for name in {row.call.tool for row in plan.rows}:
+        if not access.allows(write_tool(session.runtime, name)):
+            raise Forbidden(f"Each row is a call of {name}, which this connection may not use.")
+    for area in plan.further_areas:
+        if why := access.why_withheld(as_if_in(area, authority)):
+            raise Forbidden(f"This also changes {area}, and {why}. Leave those fields out, or ask an admin.")
 
 
 def inverse_of(change: ChangeRecord) -> Intent:
@@ -78,7 +89,8 @@ def approval_for(runtime: Runtime, intent: Intent, plan: Plan) -> Approval | Non
     settings = runtime.settings
     rules = [*(DEFAULT_RULES[name] for name in settings.default_approvals), *settings.approval_rules]
     tools = sorted({intent.tool, intent.authority, *(row.call.tool for row in plan.rows)})
-    return approval_needed(rules, plan, tools, [write_tool(runtime, name).area for name in tools])
+    areas = [*(write_tool(runtime, name).area for name in tools), *plan.further_areas]
+    return approval_needed(rules, plan, tools, areas)
 
 
 def what_moved(previewed: Plan, fresh: Plan, *, only_changes: bool = False) -> str | None:

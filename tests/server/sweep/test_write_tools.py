@@ -177,8 +177,7 @@ async def test_it_can_be_undone_if_specified_so(name, example, assistant):
 @pytest.mark.parametrize("name", [name for name in WRITERS if name in EXAMPLES])
 async def test_a_lost_answer_writes_once_and_leaks_nothing(name, example, server, demo, db, keeper):
     """It also uses no route that it has not declared, and needs no personal_data."""
-    tool = WRITERS[name]
-    masked = await server.assistant(grants=["read", write_grant(tool.area)])
+    masked = await server.assistant(grants=set(server.runtime.oauth.scopes) - {"personal_data"})
     declared = {route.key for route in [*routes_of(name), *facts.ROUTES]}
     demo.requests.clear()
     preview = await masked.preview(name, **example.arguments)
