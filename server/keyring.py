@@ -8,6 +8,7 @@ import secrets
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
@@ -55,6 +56,7 @@ def existing_secret_key(settings: Settings) -> str | None:
     return _kept_key(settings.state_dir) if os.access(settings.state_dir / _KEY_FILE, os.F_OK) else None
 
 
+@cache  # every masked call asks for the same key
 def _derive(key: str, purpose: str) -> bytes:
     return hmac.digest(key.encode(), purpose.encode(), hashlib.sha256)
 

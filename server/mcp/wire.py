@@ -2,9 +2,8 @@
 
 import base64
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 # Revisions are dates, so they compare as text.
 MODERN = "2026-07-28"
@@ -50,8 +49,7 @@ class RpcError(Exception):
         return {"jsonrpc": "2.0", **({} if request_id is None else {"id": request_id}), "error": error}
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(NamedTuple):
     """A request. Notifications and responses need nothing from a stateless server, so they have no type."""
 
     id: RequestId

@@ -11,10 +11,10 @@ LIKE_NGINX = workers.Limits(idle_seconds=75)
 
 
 @contextmanager
-def running_demo_store(**options):
+def running_demo_store(kind=DemoStore, /, **options):
     """Yields a `DemoStore(base_url, **options)` that listens on a free loopback port."""
     with workers.listen("127.0.0.1", 0) as listener:
-        store = DemoStore(f"http://127.0.0.1:{listener.getsockname()[1]}", **options)
+        store = kind(f"http://127.0.0.1:{listener.getsockname()[1]}", **options)
         loop = asyncio.new_event_loop()
         serving = loop.create_task(workers.serve_many(listener, store.handle, LIKE_NGINX))
 

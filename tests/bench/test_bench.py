@@ -1,0 +1,34 @@
+"""That the benchmark runs, and counts no failure. Its figures are not judged here."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.bench import rows
+from tests.bench.load import WrongAnswer, per_second, tool_call
+from tests.bench.stage import set_stage
+
+
+@pytest.fixture(scope="module")
+def stage():
+    with set_stage() as stage:
+        yield stage
+
+
+def test_every_row_is_measured_and_each_read_is_one_round(stage, monkeypatch):
+    monkeypatch.setattr(rows, "CALLS_BEFORE_WEIGHING", 3)
+    measured = {row.work: row for row in rows.measure(stage, rounds=1, seconds=0.01)}
+    assert len(measured) == 6  # kinds of work
+    assert measured["`get_order`"].result.startswith("1 round")
+    assert measured["`get_product`"].result.startswith("1 round")
+
+
+def test_a_refusal_or_another_answer_stops_the_run(stage):
+    with pytest.raises(WrongAnswer, match="401"):
+        tool_call(stage.daemon.port, "wrong", "list_stores")
+    with pytest.raises(WrongAnswer, match='"isError":true'):
+        tool_call(stage.daemon.port, stage.tokens[0], "get_order", order="404404")
+    with pytest.raises(WrongAnswer, match="401"):
+        tool_call(stage.baseline[1][0].port, "wrong", "list_stores")
+    with pytest.raises(WrongAnswer):
+        per_second([replace(stage.ours[1][0], answer=b"{}")], 0.01, keep_alive=True)
