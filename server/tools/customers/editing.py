@@ -32,7 +32,7 @@ _NEW_GROUP = "From now on the new group's prices, discounts and tax apply, to an
 _NEW_EMAIL = (
     "The customer signs in with the new address from now on, and an unused password link stops working.",
     "The account's past orders and open cart take the new address.",
-    "Magento sends no notice of this change, to the old address or the new: tell the customer yourself.",
+    "Magento sends no notice of this change, to the old address or the new.",
 )
 _UNCONFIRMED = "The store wants the e-mail address confirmed before the customer can sign in."
 
@@ -243,7 +243,7 @@ def _website_warning(store: StoreReader, view: View, args: NewCustomer) -> list[
 def _newsletter_effect(account: Record) -> str:
     if is_subscribed(account):
         return "The newsletter subscription moves too, and Magento confirms that to the new address."
-    return "If the customer was ever on the newsletter list, Magento e-mails their status to the new address."
+    return "If the customer once left the newsletter, Magento repeats that notice to the new address."
 
 
 async def _uses(store: StoreReader, account: Record) -> list[str]:

@@ -25,7 +25,6 @@ tools = Toolset("customers")
 _RIGHT = "Magento_Customer::group"
 _LONGEST_NAME = 32
 _PRICE_INDEX = "Magento must rebuild its price index before the storefront follows the excluded websites."
-_TIED_TO_IT = "tier prices, and its place in cart and catalogue price rules"
 
 
 def _short_enough(name: str) -> str:
@@ -130,9 +129,9 @@ async def create_customer_group(store: StoreReader, args: NewGroup) -> Plan:
     returning, warnings = await members.returning(store, args.former_members or [])
     ids = [each["id"] for each in returning]
     request = customers.CREATE_GROUP(body=_body(group))
-    effect = "No price rule covers a new group until it is added to that rule."
+    effect = "Its members get no discount from a price rule until the group is added to that rule."
     if args.former_members is not None:
-        effect = f"It comes back under a new id, without its {_TIED_TO_IT}: set those again."
+        effect = "It comes back under a new id, with no tier prices and in no price rule: set those again."
     return Plan(
         summary=f"Create the customer group {args.name!r}",
         entities=[_entity(args.name), *map(customer_entity, ids)],
@@ -234,7 +233,7 @@ async def delete_customer_group(store: StoreReader, args: GroupRemoval) -> Plan:
             *differences(_values(group, store.model), _values(None, store.model)),
             *([Change(field="members (customer ids)", before=list(ids))] if ids else []),
         ],
-        effects=[*([moved] if ids else []), f"Any {_TIED_TO_IT} go with it."],
+        effects=[*([moved] if ids else []), "Its tier prices are deleted, and it leaves every price rule."],
         warnings=["An undo brings the group back under a new id, but not its tier prices or price rules."],
         steps=[Step(does="delete the group", request=customers.DELETE_GROUP(group["id"]))],
         inverse=ToolCall(

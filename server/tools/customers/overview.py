@@ -92,13 +92,13 @@ async def get_customer_overview(store: StoreReader, args: OverviewArgs) -> Overv
     )
     if account is None and orders and baskets and not orders.total and not baskets.total:
         raise ToolError(
-            "No account, order or open cart has that e-mail address. Look for the name with search_customers "
-            "or search_orders."
+            "No account or order has that e-mail address. Look for the name with search_customers or "
+            "search_orders."
         )
     overview = Overview(
         has_account=account is not None,
         account=await show_customer(store, account) if account else None,
-        notes=_notes(orders, baskets) or None,
+        notes=_notes(account, orders, baskets) or None,
     )
     if orders:
         overview.order_count, overview.totals = orders.total, _totals(orders.items)
@@ -160,7 +160,7 @@ def _open_cart(cart: Record, model: StoreModel) -> OpenCart:
     )
 
 
-def _notes(orders: Found | None, baskets: Found | None) -> list[str]:
+def _notes(account: Record | None, orders: Found | None, baskets: Found | None) -> list[str]:
     notes = [
         f"{what} are not shown, since this connection may not see them. There may be some."
         for what, found in (("Orders", orders), ("Carts", baskets))
@@ -170,4 +170,6 @@ def _notes(orders: Found | None, baskets: Found | None) -> list[str]:
         notes.append(f"The totals cover only the newest {len(orders.items)} of {orders.total} orders.")
     if baskets and len(baskets.items) < baskets.total:
         notes.append(f"Only the newest {len(baskets.items)} of {baskets.total} open carts are shown.")
+    if baskets and account is None:
+        notes.append("A guest's cart is found only if the storefront has saved the e-mail address on it.")
     return notes

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, StrictBool
+from pydantic import AfterValidator, BeforeValidator, Field, StrictBool
 
 from server.changes.plan import Change, differences
 from server.errors import ToolError
@@ -19,6 +19,8 @@ from server.tools.addresses import Line, ShortLine
 from server.tools.customers.lookup import GUESTS_GROUP, group_id
 from server.tools.customers.saving import required_in
 from server.tools.kit.args import Args, Text
+
+Gender = Literal["male", "female", "not_specified"]
 
 GENDERS = {1: "male", 2: "female", 3: "not_specified"}
 
@@ -81,7 +83,8 @@ class Profile(Args):
     suffix: ShortLine | None = None
     group: Text | None = None
     birth_date: Annotated[ShortLine, AfterValidator(_birth_date)] | None = None
-    gender: Literal["male", "female", "not_specified", ""] | None = None
+    # Some model providers reject a schema with "" among its choices.
+    gender: Annotated[Gender | None, BeforeValidator(lambda word: word or None)] = None
     tax_id: Annotated[Line, Field(max_length=50)] | None = None
     disable_auto_group_change: StrictBool | None = None
     """Keeps the group where the store assigns groups by VAT number."""

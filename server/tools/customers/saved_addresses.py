@@ -1,14 +1,10 @@
-"""A customer's saved addresses.
-
-Magento adds or edits one only by saving the account with its whole address book, and deletes those that are
-not listed. An address listed by its id alone stays as it is.
-"""
+"""Adding, editing and deleting a customer's saved addresses."""
 
 from typing import Annotated, Any
 
 from pydantic import Field, StrictBool
 
-from server.changes.plan import Change, Observed, Plan, Sent, Step, ToolCall
+from server.changes.plan import Observed, Plan, Sent, Step, ToolCall
 from server.errors import ToolError
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
@@ -23,6 +19,18 @@ from server.tools.addresses import (
     resolve_address,
     restoring_address,
 )
+from server.tools.customers.book import (
+    NEW,
+    Defaults,
+    address_body,
+    address_with,
+    addresses_of,
+    default_changes,
+    default_values,
+    defaults_of,
+    restored_defaults,
+    save_book,
+)
 from server.tools.customers.lookup import (
     LOOKUP_ROUTES,
     MANAGE,
@@ -31,17 +39,12 @@ from server.tools.customers.lookup import (
     find_customer,
     home_scope,
 )
-from server.tools.customers.saving import SAVE_ROUTES, check_addresses, cleared, save_step, side_effects
+from server.tools.customers.saving import SAVE_ROUTES, check_addresses, side_effects
 from server.tools.kit.args import Id, UndoOnly
 from server.tools.kit.tool import Toolset
 
 tools = Toolset("customers")
 
-Defaults = dict[str, int | None]  # the id of the address, for either or both of _FLAGS
-
-_FLAGS = ("default_billing", "default_shipping")
-_NEW = 0  # stands for the id of the address that is being added
-_REGION = ("region", "region_code", "region_id")
 _NATURAL_KEY = ("lastname", "street", "city", "postcode")
 _ORDERS_KEEP_THEIRS = "Orders already placed keep their own copy of the address."
 
@@ -51,7 +54,7 @@ class _Flags(OneCustomer):
     default_shipping: StrictBool | None = None
 
 
-class _OneAddress(OneCustomer):
+class OneAddress(OneCustomer):
     address_id: Annotated[Id, Field(description="From get_customer.")]
     former_defaults: UndoOnly[Defaults | None] = None
 
@@ -62,24 +65,22 @@ class NewAddress(_Flags):
     defaults_left: UndoOnly[Defaults | None] = None  # by the deletion; one set since is not taken over
 
 
-class SavedAddressEdit(_Flags, _OneAddress):
+class SavedAddressEdit(_Flags, OneAddress):
     address: AddressEdit | None = None
-
-
-class AddressRemoval(_OneAddress):
-    pass
 
 
 async def _added(store: StoreReader, sent: Sent) -> Observed:
     account = await _account_now(store, sent)
     known, key = sent.facts["address_ids"], sent.facts["natural_key"]
-    fresh = [each for each in _book(sent.answers[0] if sent.answers else account) if each["id"] not in known]
+    fresh = [
+        each for each in addresses_of(sent.answers[0] if sent.answers else account) if each["id"] not in known
+    ]
     ours = [each["id"] for each in fresh if sent.answers or _natural_key(each) == key]
-    address = _address_with(account, ours[0]) if ours else None
+    address = address_with(account, ours[0]) if ours else None
     if address is None:
         return Observed(values=address_values(None), happened=False)
     return Observed(
-        values=address_values(address) | _default_values(account, new=address["id"]),
+        values=address_values(address) | default_values(account, new=address["id"]),
         result={"address_id": address["id"]},
         notes=await side_effects(store, account, sent.facts["group_id"]),
     )
@@ -96,7 +97,7 @@ async def _added(store: StoreReader, sent: Sent) -> Observed:
 async def create_customer_address(store: StoreReader, args: NewAddress) -> Plan:
     """Add an address to a customer's address book, optionally as the default for billing or shipping."""
     account = await find_customer(store, args)
-    entity, book = customer_entity(account["id"]), _book(account)
+    entity, book = customer_entity(account["id"]), addresses_of(account)
     address = await resolve_address(store, args.address, scope=home_scope(account, store.model))
     twin = next((each for each in book if address_values(each) == address_values(address)), None)
     if twin and not args.address.as_it_was:
@@ -105,19 +106,19 @@ async def create_customer_address(store: StoreReader, args: NewAddress) -> Plan:
             raise ToolError(f"{already}. Make it the default with update_customer_address.")
         return Plan(summary=already, entities=[entity])
     await check_addresses(store, book, address)
-    former = _defaults(account)
+    former = defaults_of(account)
     taken = [flag for flag, left in (args.defaults_left or {}).items() if former[flag] not in (left, None)]
-    defaults = {flag: to for flag, to in _wanted_defaults(args, account, _NEW).items() if flag not in taken}
-    body = {name: value for name, value in _body(address).items() if value != ""}
+    defaults = {flag: to for flag, to in _wanted_defaults(args, account, NEW).items() if flag not in taken}
+    body = {name: value for name, value in address_body(address).items() if value != ""}
     if args.custom_attributes:
         body["custom_attributes"] = args.custom_attributes
     return Plan(
         summary=f"Add an address for {entity}",
         entities=[entity],
-        changes=[*address_changes(None, address), *_default_changes(account, defaults)],
+        changes=[*address_changes(None, address), *default_changes(account, defaults)],
         effects=["It comes back under a new id."] if args.address.as_it_was else [],
         warnings=[f"{flag} has been set to address {former[flag]} since, and stays so." for flag in taken],
-        steps=[_save_book(store, account, "add the address", defaults, {_NEW: body})],
+        steps=[save_book(store, account, "add the address", defaults, {NEW: body})],
         inverse=ToolCall(
             tool="delete_customer_address",
             arguments={
@@ -134,7 +135,7 @@ async def create_customer_address(store: StoreReader, args: NewAddress) -> Plan:
 async def _edited(store: StoreReader, sent: Sent) -> Observed:
     account = await _account_now(store, sent)
     return Observed(
-        values=address_values(_address_with(account, sent.facts["address_id"])) | _default_values(account),
+        values=address_values(address_with(account, sent.facts["address_id"])) | default_values(account),
         notes=await side_effects(store, account, sent.facts["group_id"]) if account else [],
     )
 
@@ -157,19 +158,19 @@ async def update_customer_address(store: StoreReader, args: SavedAddressEdit) ->
     account, current = await _find_address(store, args)
     entity, address_id = customer_entity(account["id"]), current["id"]
     address = await resolve_address(store, parts, current, home_scope(account, store.model))
-    defaults = _wanted_defaults(args, account, address_id) | _restored_defaults(args, account)
+    defaults = _wanted_defaults(args, account, address_id) | restored_defaults(account, args.former_defaults)
     edits = address_changes(current, address)
     if not edits and not defaults:
         return Plan(summary=f"Address {address_id} of {entity} is already as asked", entities=[entity])
-    await check_addresses(store, (each for each in _book(account) if each is not current), address)
-    before, former = _body(flat_address(current)), _defaults(account)
-    body = {name: value for name, value in _body(address).items() if value != before[name]}
+    await check_addresses(store, (each for each in addresses_of(account) if each is not current), address)
+    before, former = address_body(flat_address(current)), defaults_of(account)
+    body = {name: value for name, value in address_body(address).items() if value != before[name]}
     return Plan(
         summary=f"Edit address {address_id} of {entity}",
         entities=[entity],
-        changes=[*edits, *_default_changes(account, defaults)],
+        changes=[*edits, *default_changes(account, defaults)],
         effects=[_ORDERS_KEEP_THEIRS] if edits else [],
-        steps=[_save_book(store, account, "save the address", defaults, {address_id: body})],
+        steps=[save_book(store, account, "save the address", defaults, {address_id: body})],
         inverse=ToolCall(
             tool="update_customer_address",
             arguments={
@@ -185,7 +186,7 @@ async def update_customer_address(store: StoreReader, args: SavedAddressEdit) ->
 
 async def _deleted(store: StoreReader, sent: Sent) -> Observed:
     account = await _account_now(store, sent)
-    return Observed(happened=_address_with(account, sent.facts["address_id"]) is None)
+    return Observed(happened=address_with(account, sent.facts["address_id"]) is None)
 
 
 @tools.write(
@@ -198,25 +199,25 @@ async def _deleted(store: StoreReader, sent: Sent) -> Observed:
     idempotent=True,
     shows_people=True,
 )
-async def delete_customer_address(store: StoreReader, args: AddressRemoval) -> Plan:
+async def delete_customer_address(store: StoreReader, args: OneAddress) -> Plan:
     """Remove an address from a customer's address book."""
     account, address = await _find_address(store, args)
     entity, address_id = customer_entity(account["id"]), address["id"]
-    held = [flag for flag, holder in _defaults(account).items() if holder == address_id]
+    held = [flag for flag, holder in defaults_of(account).items() if holder == address_id]
     if args.former_defaults is not None and (since := set(held) - args.former_defaults.keys()):
         raise ToolError(
             f"Address {address_id} has since become the {' and '.join(sorted(since))} address, so it is not "
             "deleted by an undo. If it must go all the same, use delete_customer_address."
         )
-    defaults: Defaults = dict.fromkeys(held) | _restored_defaults(args, account)
+    defaults: Defaults = dict.fromkeys(held) | restored_defaults(account, args.former_defaults)
     step = Step(does="delete the address", request=customers.DELETE_ADDRESS(address_id))
     if any(defaults.values()):
-        step = _save_book(store, account, step.does, defaults, {address_id: None})
+        step = save_book(store, account, step.does, defaults, {address_id: None})
     unset = [flag.removeprefix("default_") for flag, holder in defaults.items() if holder is None]
     return Plan(
         summary=f"Delete address {address_id} of {entity}",
         entities=[entity],
-        changes=[*address_changes(address, None), *_default_changes(account, defaults)],
+        changes=[*address_changes(address, None), *default_changes(account, defaults)],
         effects=[_ORDERS_KEEP_THEIRS, "An undo brings it back under a new id."],
         warnings=[f"The customer is left without a default {' or '.join(unset)} address."] if unset else [],
         steps=[step],
@@ -234,11 +235,11 @@ async def delete_customer_address(store: StoreReader, args: AddressRemoval) -> P
     )
 
 
-async def _find_address(store: StoreReader, args: _OneAddress) -> tuple[Record, Record]:
+async def _find_address(store: StoreReader, args: OneAddress) -> tuple[Record, Record]:
     account = await find_customer(store, args)
-    if address := _address_with(account, args.address_id):
+    if address := address_with(account, args.address_id):
         return account, address
-    ids = ", ".join(str(each["id"]) for each in _book(account)[:20])
+    ids = ", ".join(str(each["id"]) for each in addresses_of(account)[:20])
     there = f"Their addresses are {ids}; get_customer shows them." if ids else "They have none."
     raise ToolError(f"Customer {account['id']} has no address {args.address_id}. {there}")
 
@@ -253,67 +254,15 @@ async def _account_now(store: StoreReader, sent: Sent) -> Record:
     return await store.find(customers.CUSTOMER(sent.facts["customer_id"], scope=sent.facts["scope"])) or {}
 
 
-def _book(account: Record) -> list[Record]:
-    return account.get("addresses") or []
-
-
-def _address_with(account: Record, address_id: int | None) -> Record | None:
-    return next((each for each in _book(account) if each["id"] == address_id), None)
-
-
 def _natural_key(address: Record) -> str:
     values = address_values(address)
     return " ".join(str(values[part]) for part in _NATURAL_KEY).casefold()
-
-
-def _body(address: Record) -> Record:
-    region = {"region": address["region"], "region_id": address["region_id"] or 0}
-    postal = cleared({name: value for name, value in address.items() if name not in _REGION})
-    return postal | {"region": region, "region_id": region["region_id"]}
-
-
-def _save_book(
-    store: StoreReader, account: Record, does: str, defaults: Defaults, edits: dict[int, Record | None]
-) -> Step:
-    """`edits` has an address's changed fields by its id, or None to delete it."""
-    entries: dict[int, Record | None] = {each["id"]: {} for each in _book(account)}
-    book = {key: dict(fields) for key, fields in (entries | edits).items() if fields is not None}
-    for flag, holder in defaults.items():
-        marked = _defaults(account)[flag] if holder is None else holder
-        if marked in book:
-            book[marked][flag] = holder is not None
-    listed = [fields if key == _NEW else {"id": key, **fields} for key, fields in book.items()]
-    return save_step(store, account, does, {"addresses": listed})
-
-
-def _defaults(account: Record) -> Defaults:
-    return {flag: next((each["id"] for each in _book(account) if each.get(flag)), None) for flag in _FLAGS}
 
 
 def _wanted_defaults(args: _Flags, account: Record, address_id: int) -> Defaults:
     """Those that change."""
     return {
         flag: address_id if wanted else None
-        for flag, holder in _defaults(account).items()
+        for flag, holder in defaults_of(account).items()
         if (wanted := getattr(args, flag)) is not None and wanted != (holder == address_id)
     }
-
-
-def _restored_defaults(args: _OneAddress, account: Record) -> Defaults:
-    """An address that has been deleted since cannot be the default again."""
-    former = args.former_defaults or {}
-    possible = {flag: holder if _address_with(account, holder) else None for flag, holder in former.items()}
-    return {flag: holder for flag, holder in possible.items() if holder != _defaults(account)[flag]}
-
-
-def _default_changes(account: Record, defaults: Defaults) -> list[Change]:
-    before = _default_values(account)
-    return [Change(field=flag, before=before[flag], after=_label(to)) for flag, to in defaults.items()]
-
-
-def _default_values(account: Record, new: int = _NEW) -> dict[str, Any]:
-    return {flag: _label(_NEW if holder == new else holder) for flag, holder in _defaults(account).items()}
-
-
-def _label(address_id: int | None) -> str | None:
-    return {None: None, _NEW: "the new address"}.get(address_id, f"address {address_id}")
