@@ -5,6 +5,8 @@ pytest_plugins = [
     "tests.support.stores",
     "tests.support.server",
     "tests.support.shop",
+    "tests.support.goods",
+    "tests.support.till",
     "tests.support.browser",
 ]
 

@@ -66,8 +66,11 @@ def refund(
     invoice: Row | None = None,
     online: bool = False,
     notify: bool = False,
+    has_blank: bool = False,
 ) -> Row:
-    lines = _quantities(order, wanted, _left_on(shop, order, invoice) if invoice else None)
+    """`has_blank`: beside a line with a quantity, one was sent without any."""
+    is_sweeping = not any(wanted.values()) and not has_blank
+    lines = _quantities(order, wanted, _left_on(shop, order, invoice) if invoice else None, is_sweeping)
     items = priced_items(lines, _unrefunded)
     amounts = _amounts(order, items, arguments, invoice)
     CREDITMEMO.refuse(_problems(order, wanted, amounts["grand_total"], invoice))
@@ -83,10 +86,12 @@ def refund(
     returned = arguments.get("extension_attributes", {}).get("return_to_stock_items") or ()
     for (line, qty), item in zip(lines, items, strict=True):
         if line["_priced"]:
-            _move_stock(shop, order, line, qty, returned=line["item_id"] in returned)
+            # A variant's stock goes by the variant's own line.
+            [stocked] = order_lines.children(order, line) or [line]
+            _move_stock(shop, order, line, qty, returned=stocked["item_id"] in returned)
         _register(shop, line, item)
     _add_to_totals(order, document)
-    if invoice:
+    if invoice and not online:
         invoice["is_used_for_refund"] = 1
         invoice["base_total_refunded"] = invoice.get("base_total_refunded", 0) + amounts["grand_total"].base
     _settle(shop, order, document, notify=notify)
@@ -113,9 +118,10 @@ def cancel_creditmemo(call: Call) -> bool:
 def _create(call: Call, order: Row, invoice: Row | None) -> str:
     wanted, arguments = CREDITMEMO.quantities(call), call.optional("arguments", _ARGUMENTS, {})
     online, notify = call.optional("isOnline", bool, False), call.optional("notify", bool, False)
+    has_blank = len({"qty" in item for item in call.body.get("items") or ()}) > 1
+    how = {"online": online, "notify": notify, "has_blank": has_blank}
     return CREDITMEMO.create(
-        call,
-        lambda: refund(call.shop, order, wanted, arguments, invoice=invoice, online=online, notify=notify),
+        call, lambda: refund(call.shop, order, wanted, arguments, invoice=invoice, **how)
     )
 
 
@@ -127,7 +133,7 @@ def _left_on(shop: Shop, order: Row, invoice: Row) -> Quantities:
     return left
 
 
-def _quantities(order: Row, wanted: Quantities, on_invoice: Quantities | None) -> Lines:
+def _quantities(order: Row, wanted: Quantities, on_invoice: Quantities | None, is_sweeping: bool) -> Lines:
     priced = {}
     for line in order["items"]:
         qty = wanted.get(line["item_id"], ZERO) if wanted else order_lines.to_refund(line)
@@ -138,28 +144,28 @@ def _quantities(order: Row, wanted: Quantities, on_invoice: Quantities | None) -
         if line["_priced"] and qty > 0:
             priced[line["item_id"]] = qty
     lines = [
-        (line, priced.get(line["item_id"]) or _for_show(order, line, wanted, priced))
+        (line, priced.get(line["item_id"]) or _for_show(order, line, priced, is_sweeping))
         for line in order["items"]
     ]
     return [(line, qty) for line, qty in lines if qty]
 
 
-def _for_show(order: Row, line: Row, wanted: Quantities, priced: Quantities) -> Decimal:
-    """A bundle's own line counts as wholly refunded with any part of it, and even with plain goodwill."""
+def _for_show(order: Row, line: Row, priced: Quantities, is_sweeping: bool) -> Decimal:
+    """A bundle's own line counts as wholly refunded with any part of it, and when all quantities are 0."""
     if line["_priced"]:
         return ZERO
     if "parent_item_id" in line:
         return priced.get(line["parent_item_id"], ZERO)
     touched = any(child["item_id"] in priced for child in order_lines.children(order, line))
-    return Decimal(line["qty_invoiced"]) if touched or not any(wanted.values()) else ZERO
+    return Decimal(line["qty_invoiced"]) if touched or is_sweeping else ZERO
 
 
 def _unrefunded(line: Row) -> Remainder:
     return Remainder(
         qty=order_lines.to_refund(line),
-        row_total=line["row_invoiced"] - line["amount_refunded"],
-        discount=line["discount_invoiced"] - line.get("discount_refunded", NOTHING),
-        tax=line["tax_invoiced"] - line.get("tax_refunded", NOTHING),
+        row_total=(line["row_invoiced"], line["amount_refunded"]),
+        discount=(line["discount_invoiced"], line.get("discount_refunded", NOTHING)),
+        tax=(line["tax_invoiced"], line.get("tax_refunded", NOTHING)),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from server.demo.money import NOTHING, Money, Rounding, total
+from server.demo.money import NOTHING, Money, cents, total
 from server.demo.rest.criteria import Columns, children_of, search
 from server.demo.rest.errors import MagentoError
 from server.demo.rest.inputs import ListOf, integers, texts
@@ -25,12 +25,31 @@ _COMMENT = {**_NEW_COMMENT, **texts("created_at"), **integers("entity_id parent_
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Remainder:
-    """What is still to be invoiced, or refunded, on an order's line."""
+    """What is still to be invoiced, or refunded, on an order's line: each amount, and what is gone of it."""
 
     qty: Decimal
-    row_total: Money
-    discount: Money
-    tax: Money
+    row_total: tuple[Money, Money]
+    discount: tuple[Money, Money]
+    tax: tuple[Money, Money]
+
+
+class _Shares:
+    """PHP works them out in floats, whose error is carried on too and decides where half a cent goes."""
+
+    def __init__(self) -> None:
+        self._carried = {"shown": 0.0, "base": 0.0}
+
+    def take(self, span: tuple[Money, Money], qty: Decimal, of: Decimal, sign: int = 1) -> Money:
+        whole, gone = span
+        if qty == of or whole == gone:
+            return whole - gone
+        amounts = {}
+        for side, carried in self._carried.items():
+            left = float(getattr(whole, side)) - float(getattr(gone, side))
+            exact = left / float(of) * float(qty) + sign * carried
+            amounts[side] = cents(Decimal(format(exact, ".15g")))
+            self._carried[side] = sign * (exact - float(amounts[side]))
+        return Money(**amounts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,13 +173,13 @@ def priced_items(lines: Lines, left_of: Callable[[Row], Remainder]) -> list[Row]
     priced = [
         (line, item, left_of(line)) for (line, _), item in zip(lines, items, strict=True) if line["_priced"]
     ]
-    rounding = Rounding()
+    shares = _Shares()
     for _, item, left in priced:
-        item["row_total"] = rounding.part(left.row_total, item["qty"], left.qty)
+        item["row_total"] = shares.take(left.row_total, item["qty"], left.qty)
     for _, item, left in priced:
-        item["discount_amount"] = -rounding.part(-left.discount, item["qty"], left.qty) or None
+        item["discount_amount"] = shares.take(left.discount, item["qty"], left.qty, sign=-1) or None
     for line, item, left in priced:
-        item["tax_amount"] = rounding.part(left.tax, item["qty"], left.qty)
+        item["tax_amount"] = shares.take(left.tax, item["qty"], left.qty)
         item["row_total_incl_tax"] = line["row_total_incl_tax"].part(item["qty"], line["qty_ordered"])
         item["discount_tax_compensation_amount"] = NOTHING
     return items

@@ -99,7 +99,7 @@ def _quantities(order: Row, wanted: Quantities) -> Lines:
     asked = dict(wanted)
     for line in order["items"]:
         if line.get("parent_item_id") in wanted:
-            asked[line["item_id"]] = wanted[line["parent_item_id"]] * line["_per_parent"]
+            asked.setdefault(line["item_id"], wanted[line["parent_item_id"]] * line["_per_parent"])
     priced = {}
     for line in order["items"]:
         left = order_lines.to_invoice(line)
@@ -133,9 +133,9 @@ def _problems(order: Row, lines: Lines) -> list[str]:
 def _uninvoiced(line: Row) -> Remainder:
     return Remainder(
         qty=line["qty_ordered"] - line["qty_invoiced"],
-        row_total=line["row_total"] - line["row_invoiced"],
-        discount=line["discount_amount"] - line["discount_invoiced"],
-        tax=line["tax_amount"] - line["tax_invoiced"],
+        row_total=(line["row_total"], line["row_invoiced"]),
+        discount=(line["discount_amount"], line["discount_invoiced"]),
+        tax=(line["tax_amount"], line["tax_invoiced"]),
     )
 
 

@@ -134,6 +134,13 @@ def email_effect(kind: Kind[Row], args: NewDocument) -> str:
     return f"E-mails the {kind.noun} to the customer." if args.notify else "The customer is not e-mailed."
 
 
+def email_notes(document: Record, sent: Sent) -> list[str]:
+    """For a read-back, with `notify` in the facts."""
+    if sent.facts["notify"] and not document.get("email_sent"):
+        return ["Magento has not sent the e-mail: it is queued, or such e-mails are off or failing."]
+    return []
+
+
 def recipient(order: Record) -> Recipient:
     """Shown beside a document's comments, it also has the name masked in them."""
     return Recipient(id=order.get("customer_id"), name=buyer_name(order), email=order.get("customer_email"))

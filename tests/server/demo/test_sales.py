@@ -41,7 +41,7 @@ def test_partial_documents_add_up_to_the_cent(api):
     assert order["grand_total"] == 40.79
     one = some(order["items"][0], 1)
     invoices = [api.get(f"invoices/{act(api, order, 'invoice', one)}")["grand_total"] for _ in range(3)]
-    assert invoices == [23.6, 8.6, 8.59]
+    assert invoices == [23.6, 8.59, 8.6]  # half of 1.01 in tax, as a float, is just under 0.505
     memos = [api.get(f"creditmemo/{act(api, order, 'refund', one)}")["grand_total"] for _ in range(3)]
     assert memos == invoices
     assert fresh(api, order)["state"] == "closed"
