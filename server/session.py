@@ -72,12 +72,10 @@ class Session:
         return Mask(self.runtime.keyring.key_for("pseudonyms"))
 
     async def permitted(self, name: str) -> Tool:
-        tool = self.runtime.catalogue.get(name)
-        reason = self.access.why_withheld(tool) if tool else "there is no such tool"
-        if tool is None or reason:
+        if reason := self.why_withheld(name):
             await self.audit("call_refused", tool=name[:64].replace("\0", ""), reason=reason)
             raise UnknownTool(name)
-        return tool
+        return self.runtime.catalogue[name]
 
     async def arguments(self, model: type[Args], given: Mapping[str, Any], *, undoing: bool = False) -> Args:
         args = parse_args(
@@ -87,8 +85,12 @@ class Session:
             raise Forbidden(f"These arguments need {', '.join(lacking)}, which the admin's role lacks.")
         return args
 
+    def why_withheld(self, name: str) -> str | None:
+        tool = self.runtime.catalogue.get(name)
+        return self.access.why_withheld(tool) if tool else "there is no such tool"
+
     def _may_use(self, name: str) -> bool:
-        return name in self.runtime.catalogue and self.access.allows(self.runtime.catalogue[name])
+        return self.why_withheld(name) is None
 
     async def store(self) -> StoreReader:
         reader = StoreReader(self.send, self.runtime.model)

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from server.access.caller import Caller, caller_now
+from server.access.caller import Caller
 from server.access.decision import Access, as_if_in
 from server.access.roles import APPROVE_CHANGES
 from server.changes import ledger, locks, records
@@ -11,12 +11,12 @@ from server.changes.applying import EntityBusy, Moved
 from server.changes.limits import OverCeiling
 from server.changes.pipeline import proceed
 from server.changes.records import ChangeRecord
+from server.changes.standing import session_of
 from server.changes.verdict import Status
 from server.db.connection import Connection
 from server.errors import OperatorError, ToolError
 from server.magento.errors import is_passing
 from server.runtime import Links, Runtime
-from server.session import Session
 
 LONGEST_NOTE = 500
 _OWNER_WAIT_SECONDS = 10
@@ -27,12 +27,12 @@ class NotDecided(OperatorError):
 
 
 async def waiting(links: Links, person: Caller) -> list[ChangeRecord]:
-    """What this person could decide: changes that await approval, and outcomes left to a person."""
+    """What this person could decide: changes that await approval, outcomes left to a person, and alerts."""
     _check_right(person)
     changes = await records.select(
         await links.database.connection(),
         """status = 'awaiting_approval' AND expires_at > now()
-           OR status = 'outcome_unknown' AND settle_at IS NULL ORDER BY created_at""",
+           OR status = 'outcome_unknown' AND settle_at IS NULL OR alert IS NOT NULL ORDER BY created_at""",
     )
     return [change for change in changes if _concerns(links.runtime, person, change)]
 
@@ -44,7 +44,7 @@ async def find(links: Links, person: Caller, change_id: str) -> ChangeRecord:
     )
     if (
         change is None
-        or not (change.approval or change.attempt)
+        or not (change.approval or change.attempt or change.apply_at or change.revert_at)
         or not _concerns(links.runtime, person, change)
     ):
         raise NotDecided(f"There is no change {change_id[:64]!r} that {person.admin} may decide.")
@@ -64,12 +64,11 @@ async def approve(links: Links, person: Caller, change_id: str, address: str | N
     async with _deciding(links, person, change_id) as (db, change):
         if why := why_not_approvable(person, change):
             raise NotDecided(why)
-        caller = await caller_now(db, change.connection_id, links.runtime.oauth.scopes)
-        if caller is None:
+        session = await session_of(links, change, address)
+        if session is None:
             why = "The connection that asked for it has ended."
             return await _end(db, change, Status.CANCELLED, why, person, address)
-        session = Session(links, caller, address=address)
-        if why := session.access.why_withheld(links.runtime.catalogue[change.authority]):
+        if why := session.why_withheld(change.authority):
             raise NotDecided(f"The connection that asked for it may no longer do so: {why}.")
         change = await records.update(db, change, decided_by=person.admin) or change
         await ledger.note(db, change, "change_approved", by=person.admin_id, address=address)
@@ -106,6 +105,15 @@ async def settle(
             raise NotDecided(f"Magento may still be at work on {change.id}. It is checked first, shortly.")
         found = f"{person.admin} found that it {'was' if applied else 'was not'} carried out."
         return await _end(db, change, Status.APPLIED if applied else Status.FAILED, found, person, address)
+
+
+async def dismiss(links: Links, person: Caller, change_id: str, address: str | None = None) -> ChangeRecord:
+    """A person has seen the alert. Whatever is still being tried goes on."""
+    async with _deciding(links, person, change_id) as (db, change), db.transaction():
+        if change.alert is None:
+            raise NotDecided(f"{change.id} has no alert.")
+        await ledger.note(db, change, "change_alert_dismissed", by=person.admin_id, address=address)
+        return await records.update(db, change, alert=None) or change
 
 
 @asynccontextmanager

@@ -8,11 +8,11 @@ from collections import Counter
 
 import anyio
 
-from server.access.caller import caller_now
 from server.changes import ledger, locks, records
 from server.changes.applying import Moved, apply
 from server.changes.plan import Plan
 from server.changes.records import ChangeRecord
+from server.changes.standing import session_of
 from server.changes.verdict import Status
 from server.db.connection import Connection
 from server.errors import ToolError
@@ -111,8 +111,7 @@ async def _take_turn(db: Connection, links: Links, job: ChangeRecord) -> bool:
     )
     for row in rows:
         # Rights are those of this moment, row by row.
-        caller = await caller_now(db, job.connection_id, links.runtime.oauth.scopes)
-        session = Session(links, caller) if caller else None
+        session = await session_of(links, job)
         if why := await _why_stop(db, job, row, session):
             await _drop_remaining(db, job, why)
             break
@@ -130,8 +129,7 @@ async def _why_stop(
     if session is None:
         return "The connection that asked for the job has ended."
     for name in (job.authority, row.tool):
-        tool = session.runtime.catalogue.get(name)
-        if tool is None or not session.access.allows(tool):
+        if session.why_withheld(name):
             return f"The connection may no longer use {name}."
     return None
 

@@ -14,7 +14,14 @@ PLAN_LIFETIME = timedelta(minutes=10)
 APPROVAL_LIFETIME = timedelta(hours=72)
 
 _UNDER_WAY = (Status.APPLYING, Status.UNKNOWN)
-_OPEN = (*_UNDER_WAY, Status.PREVIEW, Status.AWAITING_APPROVAL, Status.QUEUED, Status.RUNNING)
+_OPEN = (
+    *_UNDER_WAY,
+    Status.PREVIEW,
+    Status.AWAITING_APPROVAL,
+    Status.SCHEDULED,
+    Status.QUEUED,
+    Status.RUNNING,
+)
 
 
 async def move(

@@ -62,6 +62,10 @@ class Outcome(Result):
     """The reasons for which a person must approve it."""
     decided_by: str | None = None
     expires_at: str | None = None
+    apply_at: str | None = None
+    revert_at: str | None = None
+    alert: FreeText | None = None
+    """What has blocked its schedule."""
     result: dict[str, JsonValue] | None = None
     """What was made, such as a document's number."""
     reason: FreeText | None = None

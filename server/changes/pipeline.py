@@ -1,12 +1,15 @@
 """From a call to a change: a preview, a confirmation of one, or for scripts both in one step."""
 
+from dataclasses import replace
+
 from server.changes import jobs, ledger, limits, locks, records
 from server.changes.applying import Moved, apply
 from server.changes.outcome import Outcome
 from server.changes.plan import Plan
-from server.changes.planning import Intent, approval_for, likeness, make_plan, write_tool
+from server.changes.planning import Intent, approval_for, digest, likeness, make_plan, write_tool
 from server.changes.records import ChangeRecord, FromNow
 from server.changes.showing import outcome_of, unchanged
+from server.changes.timing import Timing
 from server.changes.verdict import Status, is_back_as_before
 from server.errors import ToolError
 from server.session import Session
@@ -25,6 +28,8 @@ class ConsentNeeded(Exception):
 
 async def submit(session: Session, intent: Intent, call_digest: str, how: Confirmation) -> Outcome:
     """`call_digest` identifies the call's tool and arguments, which a confirmation must repeat."""
+    intent = replace(intent, timing=Timing.asked(how, session.runtime.model.zone()))
+    call_digest = digest([call_digest, intent.timing])
     if how.confirm and how.plan_id:
         change = await own_change(session, how.plan_id)
         if change.call_digest != call_digest:
@@ -35,10 +40,10 @@ async def submit(session: Session, intent: Intent, call_digest: str, how: Confir
         return await confirm(session, change)
     if how.confirm and session.caller.for_scripts:
         return await _in_one_step(session, intent, call_digest, how.idempotency_key)
-    plan = await make_plan(session, intent)
+    plan = await _first_plan(session, intent)
     if plan.is_empty:
         return unchanged(intent.tool, plan)
-    outcome = await outcome_of(session, await _store_preview(session, intent, call_digest, plan))
+    outcome = await outcome_of(session, await store_preview(session, intent, call_digest, plan))
     if how.confirm:
         outcome.warnings.append("`confirm` without a `plan_id` only previews. Nothing was changed.")
     return outcome
@@ -72,10 +77,26 @@ async def confirm(session: Session, change: ChangeRecord) -> Outcome:
 
 
 async def proceed(session: Session, change: ChangeRecord) -> ChangeRecord:
-    """Apply a change that this process owns and that needs nobody else's word, or queue it if it is a job."""
+    """Apply a change that this process owns and that needs nobody else's word, or leave it to the keeper."""
+    if change.timing.is_over:
+        raise ToolError("Its revert_at has passed, so nothing was changed. Preview again, with a later one.")
+    if change.timing.is_early:
+        return await _move(session, change, Status.SCHEDULED, due_at=change.apply_at)
+    if change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL) and change.timing != Timing():
+        # Whoever has just agreed to it sees how it goes, so the keeper has only the revert to look after.
+        change = (
+            await records.update(await session.db(), change, apply_at=None, due_at=change.revert_at) or change
+        )
     if change.plan.rows:
         return await jobs.enqueue(session, change)
     return await apply(session, change)
+
+
+async def _first_plan(session: Session, intent: Intent) -> Plan:
+    plan = await make_plan(session, intent)
+    if not plan.is_empty:
+        intent.timing.check(plan, session.runtime.model.zone())
+    return plan
 
 
 async def _go_ahead(session: Session, change: ChangeRecord) -> ChangeRecord:
@@ -101,7 +122,7 @@ async def _go_ahead(session: Session, change: ChangeRecord) -> ChangeRecord:
         if moved.fresh.is_empty:
             return await _move(session, change, Status.UNCHANGED, reason=str(moved))
         async with db.transaction():
-            fresh = await _store_preview(
+            fresh = await store_preview(
                 session, Intent.of(change), change.call_digest, moved.fresh, str(moved)
             )
             return await _move(session, change, Status.SUPERSEDED, replaced_by=fresh.id, reason=str(moved))
@@ -123,7 +144,7 @@ async def _move(
     return moved or await records.again(db, change)
 
 
-async def _store_preview(
+async def store_preview(
     session: Session, intent: Intent, call_digest: str, plan: Plan, reason: str | None = None
 ) -> ChangeRecord:
     db, caller = await session.db(), session.caller
@@ -146,6 +167,8 @@ async def _store_preview(
         role=caller.role.name,
         client=caller.client,
         reason=reason,
+        apply_at=intent.timing.apply_at,
+        revert_at=intent.timing.revert_at,
         expires_at=FromNow(ledger.PLAN_LIFETIME),
     )
     await ledger.note(db, change, "change_previewed", address=session.address)
@@ -161,10 +184,10 @@ async def _in_one_step(session: Session, intent: Intent, call_digest: str, key: 
             _by_key(session, key, call_digest) if key else _same_call_just_now(session, call_digest)
         )
         if change is None:
-            plan = await make_plan(session, intent)
+            plan = await _first_plan(session, intent)
             if plan.is_empty:
                 return unchanged(intent.tool, plan)
-            change = await _store_preview(session, intent, call_digest, plan)
+            change = await store_preview(session, intent, call_digest, plan)
             if plan.inverse is None:
                 outcome = await outcome_of(session, change)
                 outcome.warnings.append(

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import orjson
@@ -13,7 +13,7 @@ from server.changes import records
 from server.changes.plan import Change, Plan, filled
 from server.changes.records import ChangeRecord
 from server.changes.rules import DEFAULT_RULES, Approval, approval_needed
-from server.changes.verdict import Status
+from server.changes.timing import Timing
 from server.errors import ToolError
 from server.runtime import Runtime
 from server.session import Forbidden, Session
@@ -30,11 +30,16 @@ class Intent:
     arguments: Mapping[str, Any]
     authority: str
     undoes: str | None = None
+    timing: Timing = field(default_factory=Timing)
 
     @classmethod
     def of(cls, change: ChangeRecord) -> "Intent":
         return cls(
-            tool=change.tool, arguments=change.arguments, authority=change.authority, undoes=change.undoes
+            tool=change.tool,
+            arguments=change.arguments,
+            authority=change.authority,
+            undoes=change.undoes,
+            timing=change.timing,
         )
 
 
@@ -74,7 +79,7 @@ def check_reach(session: Session, intent: Intent, plan: Plan) -> None:
 
 def inverse_of(change: ChangeRecord) -> Intent:
     inverse, attempt = change.plan.inverse, change.attempt
-    if change.status not in (Status.APPLIED, Status.PARTLY_APPLIED):
+    if not change.took_effect:
         raise ToolError(f"Only a change that was applied can be undone, and {change.id} is {change.status}.")
     if inverse is None:
         raise ToolError(f"{change.id} cannot be undone. {change.plan.final_because or ''}".strip())
@@ -96,7 +101,7 @@ def approval_for(runtime: Runtime, intent: Intent, plan: Plan) -> Approval | Non
 def what_moved(previewed: Plan, fresh: Plan, *, only_changes: bool = False) -> str | None:
     """How the plan differs from the one that was agreed to, in words; None if it does not."""
     old, new = ({each.field: each for each in plan.changes} for plan in (previewed, fresh))
-    if moved := [field for field in old | new if old.get(field) != new.get(field)]:
+    if moved := [name for name in old | new if old.get(name) != new.get(name)]:
         return ", ".join(moved[:5])
     if list(previewed.entities) != list(fresh.entities) or fresh.is_empty:
         return "the record itself"

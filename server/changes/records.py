@@ -15,6 +15,7 @@ from pydantic import BaseModel, Json
 
 from server.changes.plan import Data, Plan, Sent
 from server.changes.rules import Approval
+from server.changes.timing import Timing
 from server.changes.verdict import Attempt, Status
 from server.db.connection import Connection
 
@@ -35,6 +36,7 @@ class ChangeRecord(Data):
     connection_id: UUID
     admin_id: str
     admin: str
+    role: str
     client: str
     undoes: str | None
     undone_by: str | None
@@ -51,6 +53,18 @@ class ChangeRecord(Data):
     overdue: bool
     settle_at: datetime | None
     finished_at: datetime | None
+    apply_at: datetime | None
+    revert_at: datetime | None
+    authorised: bool
+    alert: str | None
+
+    @property
+    def timing(self) -> Timing:
+        return Timing(self.apply_at, self.revert_at)
+
+    @property
+    def took_effect(self) -> bool:
+        return self.status in (Status.APPLIED, Status.PARTLY_APPLIED)
 
     @property
     def sent(self) -> Sent:

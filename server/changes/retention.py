@@ -19,7 +19,7 @@ async def forget_old_changes(db: Connection, kept_for: timedelta) -> None:
     # A job's rows go with it. A change that still holds a lock stays until a person has settled it.
     await db.execute(
         """DELETE FROM changes c
-           WHERE job_id IS NULL AND status NOT IN ('queued', 'running', 'applying')
+           WHERE job_id IS NULL AND status NOT IN ('queued', 'running', 'applying') AND due_at IS NULL
              AND coalesce(finished_at, settle_at, started_at, expires_at) < now() - $1::interval
              AND NOT EXISTS (SELECT FROM entity_locks JOIN changes holder ON holder.id = change_id
                              WHERE c.id IN (holder.id, holder.job_id))""",

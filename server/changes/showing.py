@@ -9,6 +9,7 @@ from server.changes.planning import Intent, approval_for
 from server.changes.records import ChangeRecord
 from server.changes.verdict import Status, surprises
 from server.db.connection import Connection
+from server.magento.model import StoreModel
 from server.session import Session
 
 ROWS_IN_A_PAGE = 100
@@ -20,6 +21,8 @@ _NEXT = {
     Status.UNCHANGED: "The store is already as asked.",
     Status.AWAITING_APPROVAL: "Nothing has changed. A person must approve it, in the console or with "
     "`storehand approve`; you cannot. Follow it with get_change.",
+    Status.SCHEDULED: "Nothing has changed yet. At apply_at it is checked again and applied; stop it with "
+    "cancel_change.",
     Status.QUEUED: "Follow it with get_change, or stop it with cancel_change.",
     Status.RUNNING: "Follow it with get_change, or stop it with cancel_change.",
     Status.APPLYING: "It is being applied. Follow it with get_change.",
@@ -46,7 +49,7 @@ def unchanged(tool: str, plan: Plan) -> Outcome:
 
 async def outcome_of(session: Session, change: ChangeRecord, first_row: int = 0) -> Outcome:
     db = await session.db()
-    outcome = await _shown(db, change, first_row)
+    outcome = await _shown(db, session.runtime.model, change, first_row)
     if change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL, Status.NOT_APPLIED):
         outcome.expires_at = session.runtime.model.local_time(change.expires_at)
     if change.status is Status.PREVIEW:
@@ -55,15 +58,15 @@ async def outcome_of(session: Session, change: ChangeRecord, first_row: int = 0)
     return outcome
 
 
-async def whole(db: Connection, change: ChangeRecord) -> Outcome:
+async def whole(db: Connection, model: StoreModel, change: ChangeRecord) -> Outcome:
     """For the person who decides it, who must see every row that they would approve."""
-    outcome = await _shown(db, change, 0)
+    outcome = await _shown(db, model, change, 0)
     if change.plan.rows and outcome.progress is None:
         outcome.rows = _planned_rows(change.plan.rows)
     return outcome
 
 
-async def _shown(db: Connection, change: ChangeRecord, first_row: int) -> Outcome:
+async def _shown(db: Connection, model: StoreModel, change: ChangeRecord, first_row: int) -> Outcome:
     outcome = _from_plan(change.status, change.tool, change.plan)
     if change.status is Status.PREVIEW:
         outcome.plan_id = change.id
@@ -73,7 +76,10 @@ async def _shown(db: Connection, change: ChangeRecord, first_row: int) -> Outcom
         outcome.warnings += await _twins(db, change)
     outcome.needs_approval = list(change.approval.reasons) if change.approval else None
     outcome.decided_by, outcome.undoes, outcome.undone_by = change.decided_by, change.undoes, change.undone_by
-    outcome.reason = _reason(change)
+    outcome.reason, outcome.alert = _reason(change), change.alert
+    outcome.apply_at, outcome.revert_at = (
+        model.local_time(each) if each else None for each in (change.apply_at, change.revert_at)
+    )
     if change.attempt:
         _add_attempt(outcome, change)
     if change.plan.rows:
@@ -173,8 +179,8 @@ async def _twins(db: Connection, change: ChangeRecord) -> list[str]:
     twins = await db.fetch(
         """SELECT id, status, ceil(date_part('epoch', now() - created_at) / 60)::integer FROM changes
            WHERE likeness = $1 AND id <> $2 AND created_at > now() - interval '24 hours' AND undone_by IS NULL
-             AND status IN ('awaiting_approval', 'queued', 'running', 'applying', 'applied', 'partly_applied',
-                            'outcome_unknown')
+             AND status IN ('awaiting_approval', 'scheduled', 'queued', 'running', 'applying', 'applied',
+                            'partly_applied', 'outcome_unknown')
            ORDER BY created_at DESC LIMIT 1""",
         *(change.likeness, change.id),
     )

@@ -94,18 +94,22 @@ async def undo_change(session: Session, args: UndoArgs) -> Outcome:
 
 @tools.service("Cancel a waiting change", writes=True, idempotent=True, everyday=True)
 async def cancel_change(session: Session, args: OneChange) -> Outcome:
-    """Withdraw a change that awaits approval, or stop a job after its current row. It takes effect at once,
-    changes nothing in the store, and cannot be undone; rows already applied stay."""
+    """Withdraw a change that awaits approval or its time, or stop a job after its current row. It acts at
+    once, changes nothing in the store, and cannot be undone; rows already applied stay."""
     db, caller, change = await session.db(), session.caller, await _visible(session, args.change_id)
     await session.permitted(change.authority)
     if change.admin_id != caller.admin_id and not caller.role.holds(APPROVE_CHANGES):
         raise ToolError(f"Only {change.admin}, or an admin who approves changes, can cancel {change.id}.")
+    if change.authorised:
+        raise ToolError(
+            f"{change.id} is the agreed end of {change.undoes}. To keep that, make the change anew."
+        )
     if change.status in (Status.QUEUED, Status.RUNNING) and not change.job_id:
         change = await jobs.cancel(db, change, by=caller.admin_id, address=session.address)
-    elif change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL, Status.NOT_APPLIED):
+    elif change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL, Status.SCHEDULED, Status.NOT_APPLIED):
         why = f"Cancelled by {caller.admin}."
         moved = await ledger.move(
-            db, change, Status.CANCELLED, by=caller.admin_id, address=session.address, reason=why
+            db, change, Status.CANCELLED, by=caller.admin_id, address=session.address, reason=why, due_at=None
         )
         change = moved or await records.again(db, change)
     if change.status is not Status.CANCELLED and not change.cancel_requested:

@@ -11,6 +11,7 @@ class Status(StrEnum):
     PREVIEW = "preview"
     UNCHANGED = "unchanged"  # the store is already as asked
     AWAITING_APPROVAL = "awaiting_approval"
+    SCHEDULED = "scheduled"
     QUEUED = "queued"
     RUNNING = "running"  # a job
     APPLYING = "applying"  # intent is recorded, and a request may be on its way

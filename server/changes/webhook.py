@@ -17,6 +17,11 @@ from server.tools.kit.results import money
 log = structlog.get_logger()
 
 _SECONDS = 5
+_IN_WORDS = {
+    Status.AWAITING_APPROVAL: "awaits approval",
+    Status.UNKNOWN: "needs its outcome checked",
+    "blocked": "could not keep to its schedule",
+}
 
 
 async def announce_due(links: Links) -> None:
@@ -27,33 +32,36 @@ async def announce_due(links: Links) -> None:
     # Putting the next try off is also the claim, so that two machines do not both announce it.
     while change_id := await db.fetchval(
         """UPDATE changes SET announce_at = now() + interval '1 minute'
-           WHERE id = (SELECT id FROM changes WHERE status IN ('awaiting_approval', 'outcome_unknown')
-                       AND announce_at <= now() AND (status = 'outcome_unknown') = (attempt IS NOT NULL)
-                       AND (status = 'awaiting_approval' OR settle_at IS NULL)
+           WHERE id = (SELECT id FROM changes WHERE announce_at <= now()
+                       AND (status = 'awaiting_approval' OR status = 'outcome_unknown' AND settle_at IS NULL
+                            OR alert IS NOT NULL)
                        ORDER BY announce_at LIMIT 1 FOR UPDATE SKIP LOCKED)
            RETURNING id"""
     ):
         change = await records.find(db, change_id)
-        if change and not await _post(runtime, orjson.dumps(_message(runtime, change))):
+        if (
+            change
+            and (change.alert or change.status in _IN_WORDS)
+            and not await _post(runtime, orjson.dumps(_message(runtime, change)))
+        ):
             return
         await db.execute("UPDATE changes SET announce_at = NULL WHERE id = $1", change_id)
 
 
 def _message(runtime: Runtime, change: ChangeRecord) -> dict[str, Any]:
     value, url = change.plan.value, f"{runtime.console_url}/approvals?id={change.id}"
-    unknown = change.status is Status.UNKNOWN
-    state = "needs its outcome checked" if unknown else "awaits approval"
+    event = "blocked" if change.alert else change.status
     return {
-        "event": f"change_{change.status}",
+        "event": f"change_{event}",
         # For Slack and its like. Only our own words, since they would take a client's name as markup.
-        "text": f"Storehand: {change.tool} {state}: {url}",
+        "text": f"Storehand: {change.tool} {_IN_WORDS[event]}: {url}",
         "change_id": change.id,
         "tool": change.tool,
         "reasons": list(change.approval.reasons) if change.approval else [],
         "amount": money(value.amount) if value else None,
         "currency": value.currency if value else None,
         "rows": len(change.plan.rows) or None,
-        "expires_at": None if unknown else change.expires_at,
+        "expires_at": change.expires_at if event == Status.AWAITING_APPROVAL else None,
         "url": url,
     }
 

@@ -28,7 +28,7 @@ from server.runtime import Links, open_links
 cli = new_cli()
 
 T = TypeVar("T")
-_DONE = (Status.APPLIED, Status.QUEUED, Status.RUNNING)
+_DONE = (Status.APPLIED, Status.SCHEDULED, Status.QUEUED, Status.RUNNING)
 
 
 @cli.command()
@@ -42,15 +42,18 @@ def approve(
     note: Annotated[
         str, typer.Option(metavar="TEXT", help="With --reject: the reason, for the assistant.")
     ] = "",
+    dismiss: Annotated[bool, typer.Option("--dismiss", help="Take its alert off the list.")] = False,
     happened: Annotated[
         bool | None,
         typer.Option("--happened/--did-not-happen", help="Settle an unknown outcome, once you have checked."),
     ] = None,
 ) -> None:
     """Show a change that waits for a person, and approve, reject or settle it."""
-    decisions = yes + reject + (happened is not None)
+    decisions = yes + reject + dismiss + (happened is not None)
     if decisions > (1 if change_id else 0):
-        raise OperatorError("Give a change's ID, and at most one of --yes, --reject and --happened.")
+        raise OperatorError(
+            "Give a change's ID, and at most one of --yes, --reject, --dismiss and --happened."
+        )
     if change_id is None:
         _list(_as(admin, approvals.waiting))
         return
@@ -61,7 +64,11 @@ def approve(
     if not decisions and not _approved_at_terminal(change):
         return
 
+    approving = yes or not decisions
+
     def decide(links: Links, person: Caller) -> Awaitable[ChangeRecord]:
+        if dismiss:
+            return approvals.dismiss(links, person, change.id)
         if happened is not None:
             return approvals.settle(links, person, change.id, applied=happened)
         return (
@@ -73,7 +80,7 @@ def approve(
     _, outcome = _as(admin, lambda links, person: _shown(links, decide(links, person)))
     made = ", ".join(f"{name} {value}" for name, value in (outcome.result or {}).items())
     verdict = " ".join(filter(None, [f"{change.id} is now {outcome.status}.", made, outcome.reason]))
-    if not reject and happened is None and outcome.status not in _DONE:
+    if approving and outcome.status not in _DONE:
         raise OperatorError(verdict)
     print(f"\n{_printable(verdict)}")
 
@@ -91,7 +98,7 @@ def _as(admin: str | None, work: Callable[[Links, Caller], Awaitable[T]]) -> T:
 
 async def _shown(links: Links, found: Awaitable[ChangeRecord]) -> tuple[ChangeRecord, Outcome]:
     change = await found
-    return change, await whole(await links.database.connection(), change)
+    return change, await whole(await links.database.connection(), links.runtime.model, change)
 
 
 def _approved_at_terminal(change: ChangeRecord) -> bool:
@@ -109,7 +116,13 @@ def _list(changes: list[ChangeRecord]) -> None:
         print("Nothing waits for you.")
         return
     rows = (
-        (each.id, each.status, _printable(each.plan.summary), each.admin, moment(each.created_at))
+        (
+            each.id,
+            "alert" if each.alert else each.status,
+            _printable(each.plan.summary),
+            each.admin,
+            moment(each.created_at),
+        )
         for each in changes
     )
     print_table(("ID", "Status", "Change", "Asked by", "Asked at"), rows)
@@ -120,6 +133,9 @@ def _show(change: ChangeRecord, outcome: Outcome) -> None:
         "Change": [outcome.summary],
         "Status": [outcome.status],
         "Asked by": [f"{change.admin} through {change.client}, {moment(change.created_at)}"],
+        "Alert": [outcome.alert] if outcome.alert else [],
+        "Applies at": [outcome.apply_at] if outcome.apply_at else [],
+        "Reverts at": [outcome.revert_at] if outcome.revert_at else [],
         "Held as": outcome.needs_approval or [],
         "Fields": list(_differences(outcome.changes)),
         "Rows": [

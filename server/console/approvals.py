@@ -30,6 +30,8 @@ async def _decide(visit: Visit) -> Response:
                 await approvals.settle(
                     links, person, change_id, applied=found == "happened", address=visit.address
                 )
+            case "dismiss":
+                await approvals.dismiss(links, person, change_id, visit.address)
             case _:
                 raise Refusal(400, "The form holds no decision. Reload the page and try again.")
     except approvals.NotDecided as error:
@@ -46,7 +48,7 @@ async def _one(visit: Visit, person: Caller, change_id: str, error: str | None =
         "change.html",
         409 if error else 200,
         change=change,
-        outcome=await whole(visit.db, change),
+        outcome=await whole(visit.db, visit.runtime.model, change),
         obstacle=approvals.why_not_approvable(person, change),
         longest_note=approvals.LONGEST_NOTE,
         error=error,

@@ -1,6 +1,7 @@
-"""The keeper's part in changes: it runs jobs, settles unknown outcomes and announces what waits."""
+"""The keeper's part in changes: it runs jobs and schedules, settles outcomes and announces what waits."""
 
 from server.changes.jobs import run_jobs
+from server.changes.schedules import run_due
 from server.changes.settling import settle_due
 from server.changes.webhook import announce_due
 from server.runtime import Links
@@ -15,6 +16,7 @@ async def _jobs(links: Links) -> float:
 
 async def _watch(links: Links) -> float:
     await settle_due(links)
+    await run_due(links)
     await announce_due(links)
     return min(_WATCH_SECONDS, links.runtime.settings.settle_seconds)
 

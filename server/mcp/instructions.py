@@ -27,7 +27,9 @@ _WRITES = (
     "It may change: {}. A write tool first returns a preview and changes nothing. Show the user its changes, "
     "effects and warnings; if they agree, repeat the call with confirm: true and the plan_id. Repeating that "
     "is safe: a plan is applied once. Never preview anew to retry a change whose outcome is unknown or that "
-    "awaits approval: follow it with get_change. undo_change takes back what is undoable."
+    "awaits approval: follow it with get_change. undo_change takes back what is undoable. To schedule a "
+    "change, preview it with apply_at and, to have it undone later, revert_at (store time; a date alone "
+    "reverts at the end of that day)."
 )
 _UNLISTED = (
     "Only everyday tools are listed. Find the rest with discover_abilities, see their arguments with "

@@ -98,7 +98,8 @@ LocalTime = Annotated[str, AfterValidator(_local_time)]
 PersonalSearch = Annotated[Text, AfterValidator(_exact_unless_granted)]
 ChangeId = Annotated[str, Field(min_length=1, max_length=64)]
 # In no schema, and refused from a caller: what an inverse carries so that it can restore a record exactly.
-UndoOnly = Annotated[T, SkipJsonSchema(), AfterValidator(_in_an_undo)]
+_UNDO_ONLY = AfterValidator(_in_an_undo)
+UndoOnly = Annotated[T, SkipJsonSchema(), _UNDO_ONLY]
 
 
 class Confirmation(Args):
@@ -108,6 +109,8 @@ class Confirmation(Args):
     """Omit to preview. To apply: true, with the preview's plan_id."""
     plan_id: ChangeId | None = None
     idempotency_key: Text | None = None
+    apply_at: LocalTime | None = None
+    revert_at: LocalTime | None = None
 
 
 def matching(field: str, text: PersonalSearch) -> Filter:
@@ -141,22 +144,27 @@ def period(
     first: LocalTime | None, last: LocalTime | None, zone: ZoneInfo
 ) -> tuple[datetime | None, datetime | None]:
     """Its start, and the moment after its end. Both ends count, a date as the whole of the store's day."""
-    start = _instant(first, zone) if first else None
-    end = _just_after(last, zone) if last else None
+    start = instant(first, zone) if first else None
+    end = end_of(last, zone) + timedelta(seconds=_has_time(last)) if last else None
     if start and end and start >= end:
         raise ToolError(f"The period ends ({last}) before it begins ({first}).")
     return start, end
 
 
-def _instant(text: str, zone: ZoneInfo) -> datetime:
+def instant(text: str, zone: ZoneInfo) -> datetime:
     moment = datetime.fromisoformat(text)
     return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
 
 
-def _just_after(text: str, zone: ZoneInfo) -> datetime:
-    if len(text) > len("2026-03-31"):
-        return _instant(text, zone) + timedelta(seconds=1)
+def end_of(text: str, zone: ZoneInfo) -> datetime:
+    """A time itself, or the midnight that ends a date."""
+    if _has_time(text):
+        return instant(text, zone)
     return datetime.combine(date.fromisoformat(text) + timedelta(days=1), time(), zone).astimezone(UTC)
+
+
+def _has_time(text: str) -> bool:
+    return len(text) > len("2026-03-31")
 
 
 def _in_utc(moment: datetime | None) -> str | None:
@@ -218,7 +226,7 @@ def _fields_at(model: type[BaseModel], path: tuple[int | str, ...]) -> list[str]
     for name in path:
         if isinstance(name, str) and name in model.model_fields:
             model = next(_models_in(model.model_fields[name].annotation), model)
-    return [name for name, field in model.model_fields.items() if SkipJsonSchema() not in field.metadata]
+    return [name for name, field in model.model_fields.items() if _UNDO_ONLY not in field.metadata]
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
