@@ -1,6 +1,5 @@
 """The master: a thin, synchronous shell that feeds events to the `Pool` and carries out its plans."""
 
-import gc
 import os
 import select
 import signal
@@ -11,6 +10,7 @@ from time import monotonic
 
 import structlog
 
+from workers import heap
 from workers.board import Board, Pipes
 from workers.children import fork, one_line, run_keeper
 from workers.exits import OVERDUE, cause_of, is_news, reap
@@ -97,10 +97,7 @@ class _Master:
 
     def _propose(self) -> None:
         self._pool.propose(self._load())
-        # The collector writes to all that it visits, which would give each worker its own copy of the heap.
-        gc.unfreeze()
-        gc.collect()
-        gc.freeze()
+        heap.settle()
 
     def _reload(self) -> None:
         self._signals.reload = False

@@ -1,6 +1,7 @@
 """The store as a tool sees it: it can be read, and there is no way to write."""
 
 from collections.abc import Awaitable, Iterable
+from functools import cached_property
 from typing import Any, TypeVar
 
 import anyio
@@ -23,7 +24,11 @@ class StoreReader:
         self.model = model
         self._send = send
         self._refreshed: set[str] = set()
-        self._refreshing = anyio.Lock(fast_acquire=True)  # reads in one round share what they learn
+
+    @cached_property
+    def _refreshing(self) -> anyio.Lock:
+        """Reads in one round share what they learn."""
+        return anyio.Lock(fast_acquire=True)
 
     async def get(self, request: StoreRequest) -> Any:
         if not request.only_reads:

@@ -14,6 +14,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from urllib.parse import quote
 
 _DECODED_IN_PATH = frozenset(string.ascii_letters + string.digits + "-._~:@&=+$,/;%")
@@ -100,6 +101,7 @@ def _encode(text: str) -> str:
     return quote(text, safe="")
 
 
+@lru_cache(maxsize=1024)  # the same few names come back in every search
 def _natural_order(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(10), _encode(name))
 
