@@ -7,6 +7,7 @@ from server.demo.rest.inputs import ListOf, integers, texts
 from server.demo.rest.routes import Call, route
 from server.demo.shop import Row, Shop
 from server.demo.subjects import stock
+from server.demo.subjects.cart_extras import extras_of
 from server.demo.subjects.carts import MANAGE, called_cart, open_cart, show_item
 from server.demo.subjects.pricing import collect_totals
 from server.demo.subjects.products import product_by_sku, variants_of
@@ -22,8 +23,8 @@ _OPTIONS = {
         "Bundle\\Api\\Data\\BundleOptionInterface",
         {**integers("option_id option_qty"), "option_selections": [int]},
     ),
-    "custom_options": object,
-    "downloadable_option": object,
+    "custom_options": ListOf("Catalog\\Api\\Data\\CustomOptionInterface", texts("option_id option_value")),
+    "downloadable_option": {"downloadable_links": [int]},
 }
 _ITEM = {
     **texts("sku name product_type quote_id"),
@@ -43,12 +44,10 @@ def add_line(shop: Shop, cart: Row, sku: str, qty: Decimal, options: Row) -> Row
     parts = _parts(shop, product, options)
     for part, _ in parts:
         _check_available(shop, part, store_id)
-    identity = (product["id"], [(part["id"], each) for part, each in parts])
+    extras = extras_of(product, options)
+    identity = (product["id"], [(part["id"], each) for part, each in parts], extras.options)
     for line in cart["_lines"]:
-        if identity == (
-            line["_product_id"],
-            [(part["_product_id"], part["qty"]) for part in line["_children"]],
-        ):
+        if identity == line["_identity"]:
             return _set_quantity(shop, cart, line, line["qty"] + qty)
     _check_stock(shop, cart, [(part, each * qty) for part, each in parts or [(product, ONE)]])
     line = _line(shop, product, store_id, qty)
@@ -56,9 +55,13 @@ def add_line(shop: Shop, cart: Row, sku: str, qty: Decimal, options: Row) -> Row
     if parts:
         own_sku = [product["sku"]] if product["type_id"] == "bundle" else []
         line["sku"] = "-".join(own_sku + [part["sku"] for part, _ in parts])
-        line["product_option"] = {"extension_attributes": options}
     if product["type_id"] == "configurable":
         line["_choices"] = _choices(shop, product, parts[0][0])
+    else:
+        line["sku"] = "-".join([line["sku"], *extras.skus])
+    if chosen := (options if parts else {}) | extras.options:
+        line["product_option"] = {"extension_attributes": chosen}
+    line.update(_identity=identity, _choices=line["_choices"] | extras.in_words)
     cart["_lines"].append(line)
     cart["updated_at"] = shop.now
     return line
@@ -98,6 +101,8 @@ def remove_item(call: Call) -> bool:
     cart = called_cart(call)
     cart["_lines"].remove(_line_by_id(cart, call.arg("itemId", int)))
     cart["updated_at"] = call.shop.now
+    if not collect_totals(call.shop, cart).discount:
+        cart["_coupon"] = None
     return True
 
 

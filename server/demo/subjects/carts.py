@@ -42,6 +42,7 @@ def add_cart(shop: Shop, store_id: int, customer_id: int | None) -> Row:
         "_shipping": {"id": shop.next_id("cart_address")},
         "_carrier": None,
         "_coupon": None,
+        "_email": None,  # a guest's, once a checkout has been tried
         "_payment": None,
     }
     return shop.carts[cart_id]
@@ -66,8 +67,12 @@ def called_cart(call: Call) -> Row:
 
 
 def email_of(shop: Shop, cart: Row) -> str | None:
-    holder = shop.customers[cart["_customer_id"]] if cart["_customer_id"] else cart["_billing"]
-    email: str | None = holder.get("email")
+    email: str | None = _own_email(shop, cart) or cart["_billing"].get("email")
+    return email
+
+
+def _own_email(shop: Shop, cart: Row) -> str | None:
+    email: str | None = shop.customers.get(cart["_customer_id"], {}).get("email") or cart["_email"]
     return email
 
 
@@ -172,7 +177,7 @@ def _column(shop: Shop, cart: Row, name: str) -> Any:
         case "entity_id":
             return cart["id"]
         case "customer_email":
-            return email_of(shop, cart)
+            return _own_email(shop, cart)
         case "grand_total" | "base_grand_total":
             return column({"grand_total": collect_totals(shop, cart).grand_total}, name)
     return column(cart | _summary(cart), name)

@@ -29,6 +29,7 @@ _SHIPPING_INFORMATION = {
     **texts("shipping_carrier_code shipping_method_code"),
     "extension_attributes": object,
 }
+_TOTALS_INFORMATION = {"address": ADDRESS, **texts("shipping_carrier_code shipping_method_code")}
 
 
 @route("POST", "carts/:cartId/estimate-shipping-methods", MANAGE)
@@ -77,7 +78,7 @@ def list_payment_methods(call: Call) -> list[Row]:
 @route("GET", "carts/:cartId/selected-payment-method", MANAGE)
 def get_payment_method(call: Call) -> Row | list[Row]:
     method = carts.any_cart(call)["_payment"]
-    return {"method": method["code"]} if method else []
+    return visible({"method": method["code"], "po_number": method.get("_po_number")}) if method else []
 
 
 @route("PUT", "carts/:cartId/selected-payment-method", MANAGE)
@@ -92,6 +93,19 @@ def set_payment_method(call: Call) -> str:
 @route("GET", "carts/:cartId/totals", MANAGE)
 def get_totals(call: Call) -> Row:
     return _show_totals(call.shop, called_cart(call))
+
+
+@route("POST", "carts/:cartId/totals-information", MANAGE)
+def calculate_totals(call: Call) -> Row:
+    """With another address and carrier, neither of which is saved."""
+    cart, sent = called_cart(call), call.arg("addressInformation", _TOTALS_INFORMATION)
+    if not cart["_lines"]:
+        raise MagentoError("Totals calculation is not applicable to empty cart")
+    kind = "_billing" if is_virtual(cart) else "_shipping"
+    carrier = sent.get("shipping_carrier_code") or cart["_carrier"]
+    offered = (each["carrier_code"] for each in _shipping_methods(call.shop, cart))
+    tried = {kind: cart[kind] | sent.get("address", {}), "_carrier": carrier if carrier in offered else None}
+    return _show_totals(call.shop, cart | tried)
 
 
 @route("PUT", "carts/:cartId/order", MANAGE)
@@ -163,7 +177,7 @@ def _payment_method(shop: Shop, cart: Row, sent: Row) -> Row:
     usable = shop.payment_methods if collect_totals(shop, cart).grand_total else {"free": _FREE}
     if sent.get("method") not in usable:
         raise MagentoError("The requested Payment Method is not available.")
-    return usable[sent["method"]]
+    return usable[sent["method"]] | {"_po_number": sent.get("po_number")}
 
 
 def _show_totals(shop: Shop, cart: Row) -> Row:

@@ -48,9 +48,8 @@ def place_order(shop: Shop, cart: Row, method: Row) -> Row:
         for product, qty in goods_in(shop, line, line["qty"]):
             stock.reserve(shop, product, cart["store_id"], qty)
     shop.orders[order["entity_id"]] = order
-    cart.update(
-        is_active=False, reserved_order_id=order["increment_id"], updated_at=shop.now, _payment=method
-    )
+    cart.update(is_active=False, reserved_order_id=order["increment_id"], updated_at=shop.now)
+    cart.update(_payment=method, _email=order["customer_email"])
     shop.send_email("order", order["customer_email"], order=order["increment_id"])
     return order
 
@@ -176,6 +175,7 @@ def _take_payment(shop: Shop, order: Row, method: Row) -> None:
         "entity_id": order["entity_id"],
         "parent_id": order["entity_id"],
         "method": method["code"],
+        "po_number": method.get("_po_number"),
         "amount_ordered": amount,
         "shipping_amount": order["shipping_amount"],
         "_additional": {"method_title": method["title"]},

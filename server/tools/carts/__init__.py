@@ -1,0 +1,1 @@
+"""Carts, from an empty one to an order."""
