@@ -7,7 +7,7 @@ import typer
 from server.cli import new_cli
 from server.cli.arguments import parse_arguments
 from server.cli.output import print_json
-from server.errors import OperatorError
+from server.errors import OperatorError, ToolError
 
 cli = new_cli()
 
@@ -40,11 +40,14 @@ def call(
         if source and source.name == "COMMANDLINE":
             raise OperatorError("--token goes with --url.")
         schema = schema_of(tool)
-        print_json(call_here(tool, parse_arguments(words, lambda: schema), admin, scope or ["all"]))
+        result, failed = call_here(tool, parse_arguments(words, lambda: schema), admin, scope or ["all"])
     else:
         from server.cli.call_daemon import Daemon
 
         if admin or scope:
             raise OperatorError("With --url the token decides who calls: leave out --admin and --scope.")
         daemon = Daemon(url, token)
-        print_json(daemon.call(tool, parse_arguments(words, lambda: daemon.schema_of(tool))))
+        result, failed = daemon.call(tool, parse_arguments(words, lambda: daemon.schema_of(tool)))
+    print_json(result)
+    if failed:
+        raise ToolError(f"The change did not go as planned: it is {result['status']}.")

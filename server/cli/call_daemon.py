@@ -30,13 +30,14 @@ class Daemon:
         listed = self._request(every_tool, "tools/list", {})["tools"]
         return next((each["inputSchema"] for each in listed if each["name"] == tool), {})
 
-    def call(self, tool: str, arguments: dict[str, Any]) -> Any:
+    def call(self, tool: str, arguments: dict[str, Any]) -> tuple[Any, bool]:
+        """The result, and whether it describes a change that went wrong."""
         if not (tool.isascii() and tool.isidentifier()):
             raise OperatorError(f"There is no tool {tool!r}.")
         result = self._request(self._url, "tools/call", {"name": tool, "arguments": arguments})
-        if result.get("isError"):
+        if "structuredContent" not in result:
             raise ToolError(result["content"][0]["text"])
-        return result["structuredContent"]
+        return result["structuredContent"], result["isError"]
 
     def _request(self, url: str, method: str, params: dict[str, Any]) -> Any:
         headers = {

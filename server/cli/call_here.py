@@ -26,12 +26,15 @@ def schema_of(name: str) -> Schema:
     return input_schema(named_tool(name).args)
 
 
-def call_here(name: str, arguments: Mapping[str, Any], admin: str | None, scopes: Sequence[str]) -> Any:
+def call_here(
+    name: str, arguments: Mapping[str, Any], admin: str | None, scopes: Sequence[str]
+) -> tuple[Any, bool]:
+    """The result, and whether it describes a change that went wrong."""
     tool, settings = named_tool(name), load_settings()
     configure_logs(settings.log_level, settings.secrets())
     app.store_address(settings)  # refused before any database is made
 
-    async def call(at: Installation) -> Any:
+    async def call(at: Installation) -> tuple[Any, bool]:
         caller = await local_caller(at.db, admin, parse_grants(scopes, at.config.scopes))
         runtime = app.build_runtime(settings, at.database_url, await _model(at, tool))
         async with open_links(runtime) as links:
@@ -43,7 +46,7 @@ def call_here(name: str, arguments: Mapping[str, Any], admin: str | None, scopes
                 raise OperatorError(f"{name} is withheld: {session.access.why_withheld(tool)}.") from None
         if answer.data is None:
             raise ToolError(answer.error)
-        return answer.data
+        return answer.data, answer.failed
 
     return on_database(call, settings)
 

@@ -38,6 +38,7 @@ def print_missing(missing: Mapping[str, Sequence[str]], model: StoreModel) -> No
     if missing:
         print("The integration lacks these permissions. Tick them on its API tab, or go without:")
         print_table(("", ""), ((f"  {resource}", _some_of(uses)) for resource, uses in missing.items()))
+        print("After ticking, run `bin/magento cache:clean config_webservice`.")
     if model.routes is None:
         print("The store does not show its REST schema, so only the permissions to read were checked.")
     elif not missing:

@@ -1,26 +1,12 @@
 """The pairing page in Chromium."""
 
 import re
-import shutil
 
-import pytest
-from playwright.async_api import async_playwright, expect
+from playwright.async_api import expect
 
 import oauth
 from tests.oauth.harness import ADMIN, query_of
-
-DEADLINE = 60_000
-
-
-@pytest.fixture
-async def browser():
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"],
-        )
-        yield browser
-        await browser.close()
+from tests.support.browser import DEADLINE
 
 
 async def open_page(server, context, name="Example"):

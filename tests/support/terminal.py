@@ -4,7 +4,10 @@ import os
 import pty
 import select
 import subprocess
+import time
 from contextlib import contextmanager, suppress
+
+import psutil
 
 
 class Terminal:
@@ -20,6 +23,13 @@ class Terminal:
     def answer(self, prompt, keys):
         self.expect(prompt)
         os.write(self._descriptor, keys.encode())
+
+    def interrupt(self, prompt):
+        """Python misses a Ctrl-C that comes between its prompt and its read, so wait until it reads."""
+        self.expect(prompt)
+        while psutil.Process(self.process.pid).status() == psutil.STATUS_RUNNING:
+            time.sleep(0.01)
+        os.write(self._descriptor, b"\x03")
 
     def status(self):
         while self._read():

@@ -4,7 +4,14 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, GetPydanticSchema, ValidatorFunctionWrapHandler, WrapValidator, model_validator
+from pydantic import (
+    Field,
+    GetPydanticSchema,
+    PlainSerializer,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from server.errors import ToolError
 from server.magento.paging import Record
@@ -36,6 +43,7 @@ Cents = Annotated[Amount, Field(decimal_places=2)]
 CentsOrAll = Annotated[
     Decimal | Literal["all"],
     GetPydanticSchema(lambda _, handler: handler(Annotated[Cents, WrapValidator(_or_all)])),
+    PlainSerializer(str),
 ]
 
 

@@ -150,7 +150,8 @@ async def test_lost_rows_are_settled_and_sent_again_only_if_absent(server, assis
 
 async def test_a_job_resumes_after_its_keeper_is_killed(store, demo, database_url, orders, parcels):
     demo.inject(Fault(hang=True), shipping(orders[2]))
-    with running_daemon(database_url, store, allow_writes=True, settle_seconds=1, store_timeout=3) as daemon:
+    settings = {"allow_writes": True, "settle_seconds": 1, "store_timeout": 3, "rate_limit": 0}
+    with running_daemon(database_url, store, **settings) as daemon:
         async with httpx2.AsyncClient(timeout=90, trust_env=False, verify=False) as http:
             assistant = Assistant(http, daemon.mcp_url, owner_token(database_url))
             preview = await assistant.preview("bulk_ship_orders", **parcels)

@@ -7,7 +7,10 @@ import pytest
 
 from server import app
 from server.cli.arguments import parse_arguments
+from server.demo import Fault
 from server.errors import OperatorError
+from tests.server.changes.scene import is_write
+from workers.messages import Response
 
 SCHEMA = {
     "properties": {
@@ -81,6 +84,18 @@ def test_the_operator_is_told_why_a_call_cannot_be_made(storehand, store, demo):
     keys = demo.add_integration(["Magento_Backend::admin"])
     storehand.set(**{f"store_{name}": getattr(keys, name) for name in store.keys})
     assert "withheld: the Magento integration lacks" in storehand.refusal("call", "search_orders")
+
+
+def test_a_change_that_goes_wrong_is_printed_and_fails_the_command(storehand, store, demo):
+    storehand.set(**store.settings, allow_writes=True)
+    preview = json.loads(
+        storehand("call", "create_customer_group", "name=Trade", "tax_class=Retail Customer")
+    )
+    demo.inject(Fault(answer=Response.json({"message": "Not today."}, 400)), is_write)
+
+    done = storehand.run("call", "apply_change", f"plan_id={preview['plan_id']}")
+
+    assert (done.status, json.loads(done.out)["status"]) == (1, "failed")
 
 
 def test_a_call_through_a_daemon(shell, demo_daemon):

@@ -131,7 +131,7 @@ def test_at_a_terminal_it_hides_secrets_and_lets_a_mistake_be_put_right(tmp_path
         screen.answer("Password: ", f"{PASSWORD}\n")
         screen.answer("Once more: ", "something else\n")
         screen.expect("differ")
-        screen.answer("Try again? [Y/n]: ", "\x03")
+        screen.interrupt("Try again? [Y/n]: ")
         assert screen.status() == 130
     assert not [secret for secret in (*store.keys.values(), PASSWORD) if secret in screen.screen]
     assert saved(tmp_path / CREDENTIALS)["store_consumer_secret"] == KEYS.consumer_secret
