@@ -48,6 +48,8 @@ class ShownRow(Result):
 
 
 class Outcome(Result):
+    outlined = ("status", "plan_id", "change_id", "changes", "effects", "warnings", "undoable")
+
     status: Status
     plan_id: str | None = None
     change_id: str | None = None

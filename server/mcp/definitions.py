@@ -24,7 +24,7 @@ def definition(tool: Tool) -> dict[str, Any]:
         "title": tool.title,
         "description": tool.description,
         "inputSchema": input_schema(tool.args),
-        "outputSchema": outline(output_schema(tool.result)),
+        "outputSchema": outline(output_schema(tool.result), tool.result.outlined),
         "annotations": {"readOnlyHint": not tool.writes, **of_writes, "openWorldHint": False},
     }
 

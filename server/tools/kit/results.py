@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 from zoneinfo import ZoneInfo
 
 import orjson
@@ -47,6 +47,9 @@ class Result(BaseModel):
     model_config = ConfigDict(
         coerce_numbers_to_str=True, hide_input_in_errors=True, use_attribute_docstrings=True
     )
+
+    # For a result that many tools share: the only fields that `tools/list` repeats for each.
+    outlined: ClassVar[Sequence[str]] = ()
 
     def shorten(self, share: float) -> bool:
         """Shrink to about this share of the size without losing anything, if that can be done."""

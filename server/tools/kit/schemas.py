@@ -1,5 +1,6 @@
 """JSON Schemas from pydantic models, in the plain form that every client accepts and few tokens pay for."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import BaseModel
@@ -32,10 +33,10 @@ class _WithoutNones(GenerateJsonSchema):
         return generated
 
 
-def outline(schema: Schema) -> Schema:
+def outline(schema: Schema, only: Sequence[str] = ()) -> Schema:
     """The top level of an output schema. It is as true as the whole, and leaves `tools/list` small."""
-    fields = {name: _type_of(field) for name, field in schema.get("properties", {}).items()}
-    return {"type": "object", "properties": fields}
+    fields = schema.get("properties", {})
+    return {"type": "object", "properties": {name: _type_of(fields[name]) for name in only or fields}}
 
 
 def _standalone(schema: Schema) -> Schema:

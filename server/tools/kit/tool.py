@@ -92,7 +92,11 @@ class Toolset:
     ) -> Callable[[Planning], Planning]:
         def add(function: Planning) -> Planning:
             own = self._define(function, title, right, traits)
-            confirmable = create_model(own["args"].__name__, __base__=(Confirmation, own["args"]))
+            confirmable = create_model(
+                own["args"].__name__,
+                __base__=(Confirmation, own["args"]),
+                __cls_kwargs__={"use_attribute_docstrings": False},  # a slow search for no source
+            )
             own.update(args=confirmable, plan_args=own["args"], result=Outcome)
             self.tools.append(WriteTool(plan=function, read_back=read_back, writes=True, **own))
             return function
