@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 
 import httpx2
@@ -43,6 +43,7 @@ class Server:
         self.url = f"http://127.0.0.1:{ports['public']}"
         self.mcp_url = f"{self.url}/mcp"
         self.console_url = f"http://127.0.0.1:{ports['console']}"
+        self.closing = AsyncExitStack()
         self._model = model
         self._settings = {
             **store.settings,
@@ -64,10 +65,15 @@ class Server:
         if catalogue:
             self.runtime = replace(self.runtime, catalogue=catalogue)
         self._sites = app.sites(self.runtime)
+        self._idle_links = []
 
     async def handle(self, request):
-        async with open_links(self.runtime) as links:
-            return await route(self._sites, links, request)
+        """As with kept-alive workers, links serve one request at a time, and are used again."""
+        idle = self._idle_links
+        links = idle.pop() if idle else await self.closing.enter_async_context(open_links(self.runtime))
+        response = await route(self._sites, links, request)
+        idle.append(links)
+        return response
 
     @asynccontextmanager
     async def keeping(self):
@@ -113,6 +119,7 @@ async def server(store, database_url):
         serving.cancel()
         with suppress(asyncio.CancelledError):
             await serving
+        await server.closing.aclose()
 
 
 @pytest.fixture
