@@ -35,7 +35,9 @@ def _add_custom_options(extras: Extras, product: Row, sent: list[Row]) -> None:
             picked = [
                 each for each in option.get("values", ()) if str(each["option_type_id"]) in answer.split(",")
             ]
-            extras.skus += [each["sku"] for each in picked or [option] if each.get("sku")]
+            # Of several values, even those without a SKU add their hyphen.
+            skus = [each.get("sku", "") for each in picked or [option]]
+            extras.skus += skus if "-".join(skus) else []
             extras.in_words[option["title"]] = ", ".join(each["title"] for each in picked) or answer
             extras.options["custom_options"] = sent
 

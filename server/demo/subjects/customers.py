@@ -129,7 +129,7 @@ def delete_customer(call: Call) -> bool:
     email = shop.customers.pop(customer_id)["email"]
     for cart in shop.carts.values():
         if cart["_customer_id"] == customer_id:
-            cart["_customer_id"], cart["_billing"]["email"] = None, email
+            cart["_customer_id"], cart["_email"], cart["_billing"]["email"] = None, email, email
     for order in shop.orders.values():
         if order.get("customer_id") == customer_id:
             del order["customer_id"]

@@ -107,7 +107,10 @@ async def test_custom_options(assistant, basket, shop):
 
     await basket.add(sku, options={"Engraving": "One"}, qty=2)
     second = await basket.add(sku, options={"Engraving": "A & B, <3", "Extras": ["ribbon", "Box"]}, qty=2)
+    assert second["result"]["sku"] == f"{sku}-ENG--"
+    third = await basket.add(sku, options={"Engraving": "Two"})
     assert "several lines" in await basket.refusal("remove_cart_item", sku=f"{sku}-ENG")
+    await assistant.undo(third)
     assert "needs 6 of" in await basket.refusal("add_cart_item", sku=sku, options={"Engraving": "3"}, qty=2)
     await basket.apply("update_cart_item", item_id=second["result"]["item_id"], qty=1)
     await assistant.undo(await basket.apply("remove_cart_item", item_id=second["result"]["item_id"]))

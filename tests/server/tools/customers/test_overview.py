@@ -6,6 +6,7 @@ import pytest
 from server.demo import InputLimits
 from tests.support.buyers import HOME, add_account, fill_cart, place_order
 from tests.support.shop import unique
+from tests.support.tokens import add_token
 
 MANAGE, ORDERS, CARTS = "Magento_Customer::manage", "Magento_Sales::actions_view", "Magento_Cart::cart"
 
@@ -91,7 +92,8 @@ async def test_it_is_no_way_round_a_role_an_area_or_a_url(server, assistant, sho
     withheld = await server.assistant(resources=[MANAGE, ORDERS, CARTS], withheld_tools=["search_orders"])
     assert await parts(withheld) == (["open_carts"], ["Orders"])
     assert await parts(assistant.at("domains=customers")) == neither
-    await db.execute("UPDATE oauth_clients SET areas = '{customers}'")
+    audience = server.runtime.oauth.resource
+    assistant.token = await add_token(db, assistant.admin_id, audience=audience, areas=["customers"])
     assert await parts(assistant) == neither
 
 
