@@ -35,6 +35,10 @@ class NewInvoice(NewDocument):
     capture: bool = False
     """Take the money through the payment gateway. Otherwise it is only marked as paid."""
 
+    def further_rights(self) -> set[str]:
+        # Without it, the admin panel's invoice form does not offer to capture.
+        return {"Magento_Sales::capture"} if self.capture else set()
+
 
 async def _our_invoice(store: StoreReader, sent: Sent) -> Observed:
     invoice = await paperwork.our_document(store, INVOICE, sent)

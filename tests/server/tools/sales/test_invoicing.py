@@ -103,6 +103,14 @@ async def test_only_a_capture_reaches_the_gateway_and_needs_approval(assistant, 
     assert till.gateway() == [("capture", total)]
 
 
+async def test_capturing_with_an_invoice_needs_the_right_to_capture(server, till):
+    clerk = await server.assistant(resources=["Magento_Sales::invoice"])
+    number = (await till.order(method="demo_card"))["increment_id"]
+    assert "Magento_Sales::capture" in await clerk.refusal("create_invoice", order=number, capture=True)
+    await clerk.apply("create_invoice", order=number)
+    assert till.gateway() == []
+
+
 async def test_a_failed_capture_is_not_taken_for_nothing(assistant, till, demo):
     order = await till.order(method="demo_card")
     preview = await assistant.preview("create_invoice", order=order["increment_id"], capture=True)
