@@ -1,7 +1,7 @@
 """What only a person decides, in the console or by command: approvals, and outcomes that nobody can see."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from server.access.caller import Caller
 from server.access.decision import Access, as_if_in
@@ -10,6 +10,7 @@ from server.changes import ledger, locks, records
 from server.changes.applying import EntityBusy, Moved
 from server.changes.limits import OverCeiling
 from server.changes.pipeline import proceed
+from server.changes.planning import write_tool
 from server.changes.records import ChangeRecord
 from server.changes.standing import session_of
 from server.changes.verdict import Status
@@ -17,6 +18,7 @@ from server.db.connection import Connection
 from server.errors import OperatorError, ToolError
 from server.magento.errors import is_passing
 from server.runtime import Links, Runtime
+from server.session import Forbidden, Session
 
 LONGEST_NOTE = 500
 _OWNER_WAIT_SECONDS = 10
@@ -64,6 +66,7 @@ async def approve(links: Links, person: Caller, change_id: str, address: str | N
     async with _deciding(links, person, change_id) as (db, change):
         if why := why_not_approvable(person, change):
             raise NotDecided(why)
+        await _check_argument_rights(links, person, change)
         session = await session_of(links, change, address)
         if session is None:
             why = "The connection that asked for it has ended."
@@ -141,12 +144,22 @@ def _check_right(person: Caller) -> None:
         raise NotDecided(f"The role {person.role.name} lacks {APPROVE_CHANGES}.")
 
 
+async def _check_argument_rights(links: Links, person: Caller, change: ChangeRecord) -> None:
+    # Any other fault in the arguments is found, and recorded, when the change is planned again.
+    with suppress(ToolError):
+        model = write_tool(links.runtime, change.tool).plan_args
+        try:
+            await Session(links, person).arguments(model, change.arguments, undoing=bool(change.undoes))
+        except Forbidden as forbidden:
+            raise NotDecided(f"{person.admin} may not approve {change.id}. {forbidden}") from None
+
+
 def _concerns(runtime: Runtime, person: Caller, change: ChangeRecord) -> bool:
     """Nobody approves what their own role could not do."""
     tool = runtime.catalogue.get(change.authority)
     access = Access(person, runtime.model, runtime.settings.allow_writes)
     if tool is None or person.role.read_only:
         return False
-    return all(
-        map(access.shows_changes_of, [tool, *(as_if_in(area, tool) for area in change.plan.further_areas)])
-    )
+    of_rows = (runtime.catalogue.get(name, tool) for name in {row.call.tool for row in change.plan.rows})
+    of_fields = (as_if_in(area, tool) for area in change.plan.further_areas)
+    return all(map(access.shows_changes_of, [tool, *of_rows, *of_fields]))

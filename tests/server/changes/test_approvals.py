@@ -166,6 +166,21 @@ async def test_an_approver_needs_the_right_to_approve_and_the_tools_own(server, 
         await as_person(server, approvals.approve, waiting["plan_id"], admin="junior")
 
 
+async def test_an_approver_needs_the_rights_of_its_arguments_and_rows(server, assistant, shop, number, db):
+    server.configure(approval_rules=[{"areas": ["sales"]}])
+    rights = [APPROVE_CHANGES, "Magento_Sales::invoice", "Magento_Sales::ship"]
+    await add_admin(db, "junior", rights, withheld_tools=["create_shipment"])
+    by_card = (await shop.order(method="demo_card"))["increment_id"]
+    rows = [{"order": number, "tracking_number": "1Z1", "carrier_code": "ups"}]
+    for preview, refusal in (
+        (await assistant.preview("create_invoice", order=by_card, capture=True), "Magento_Sales::capture"),
+        (await assistant.preview("bulk_ship_orders", rows=rows), "that junior may decide"),
+    ):
+        await assistant.confirm(preview)
+        with pytest.raises(NotDecided, match=refusal):
+            await as_person(server, approvals.approve, preview["plan_id"], admin="junior")
+
+
 async def test_a_rule_can_ask_for_someone_else(server, assistant, number, db):
     server.configure(approval_rules=[{"areas": ["sales"], "by_another_admin": True}])
     change_id = (await assistant.confirm(await assistant.preview("hold_order", order=number)))["change_id"]
