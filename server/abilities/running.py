@@ -55,7 +55,7 @@ async def execute_ability(session: Session, args: ConfirmableCall) -> Forward:
     """Run an ability that changes the store, by the name from discover_abilities. It is previewed and
     confirmed like any write."""
     tool = await permitted_ability(session, args.name)
-    confirmation = args.model_dump(
-        include=Confirmation.model_fields.keys() & tool.args.model_fields.keys(), exclude_unset=True
-    )
+    # A time is passed on even to a tool that must refuse it, which would otherwise act at once.
+    passed_on = (Confirmation.model_fields.keys() & tool.args.model_fields.keys()) | {"apply_at", "revert_at"}
+    confirmation = args.model_dump(include=passed_on, exclude_unset=True, exclude_none=True)
     return Forward.to(tool, {**(args.arguments or {}), **confirmation})

@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -68,3 +69,15 @@ async def test_a_write_goes_through_the_pipeline_and_never_through_read_ability(
     )
     assert "directly" in await assistant.refusal("execute_ability", name="execute_ability", arguments=call)
     assert (await assistant.apply("execute_ability", **call))["tool"] == "hold_order"
+
+
+async def test_a_time_to_apply_is_never_dropped_on_the_way(assistant, shop):
+    number, day = (await shop.order())["increment_id"], str(datetime.now(UTC).date() + timedelta(days=3))
+    timed = {"order": number, "apply_at": day}
+    preview = await assistant.preview("execute_ability", name="hold_order", arguments=timed, apply_at=None)
+    assert preview["apply_at"].startswith(day)
+
+    at_once = await assistant.preview("hold_order", order=number)
+    assert "Unknown argument apply_at" in await assistant.refusal(
+        "execute_ability", name="apply_change", plan_id=at_once["plan_id"], apply_at=day
+    )
