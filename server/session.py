@@ -73,7 +73,9 @@ class Session:
 
     async def permitted(self, name: str) -> Tool:
         if reason := self.why_withheld(name):
-            await self.audit("call_refused", tool=name[:64].replace("\0", ""), reason=reason)
+            # In place of a name, a caller may send any words.
+            asked = self.full_mask().text(name[:255])[:64].replace("\0", "")
+            await self.audit("call_refused", tool=asked, reason=reason)
             raise UnknownTool(name)
         return self.runtime.catalogue[name]
 

@@ -26,6 +26,12 @@ async def test_a_refusal_keeps_personal_data_out_of_the_log(assistant):
     assert "nobody" not in str(logged).lower()
 
 
+async def test_the_name_of_an_unknown_tool_is_masked_too(assistant):
+    await assistant.refusal("get_ability_info", name="refund nobody.known@example.com")
+    [entry] = await entries(assistant, event="call_refused")
+    assert entry["detail"]["tool"].startswith("refund [email:")
+
+
 @pytest.mark.parametrize(
     ("setting", "logged"),
     [("off", []), ("personal_data", ["get_order"]), ("all", ["get_product", "get_order"])],
