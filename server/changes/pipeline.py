@@ -10,7 +10,7 @@ from server.changes.planning import Intent, approval_for, digest, likeness, make
 from server.changes.records import ChangeRecord, FromNow
 from server.changes.showing import outcome_of, unchanged
 from server.changes.timing import Timing
-from server.changes.verdict import Status, is_back_as_before
+from server.changes.verdict import Status, is_back_as_before, surprises
 from server.errors import ToolError
 from server.session import Session
 from server.tools.kit.args import Confirmation
@@ -245,5 +245,8 @@ async def _reversed(session: Session, change: ChangeRecord) -> bool:
     )
     if not followed:
         return False
-    observed = await write_tool(session.runtime, change.tool).read_back(await session.store(), change.sent)
-    return is_back_as_before(change.plan, observed)
+    tool = write_tool(session.runtime, change.tool)
+    observed = await tool.read_back(await session.store(), change.sent)
+    # Where a repeat cannot add to the first call, any other value is reason enough to plan again.
+    overwritten = tool.idempotent and bool(surprises(change.plan, observed))
+    return overwritten or is_back_as_before(change.plan, observed)

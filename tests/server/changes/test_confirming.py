@@ -195,6 +195,14 @@ class TestOneStep:
             await script.call(tool, order=number, confirm=True)
         assert (await shop.again(order))["state"] == "holded"
 
+    async def test_setting_a_value_again_after_another_is_a_new_call(self, script):
+        for name in ("Alder", "Birch", "Alder"):
+            last = await script.call("update_customer", customer=1, lastname=name, confirm=True)
+        assert (await script.call("get_customer", customer=1))["name"].endswith("Alder")
+
+        await script.call("update_customer", customer=1, firstname="Rowan", confirm=True)
+        assert await script.call("update_customer", customer=1, lastname="Alder", confirm=True) == last
+
     async def test_a_key_outlasts_the_two_minutes_and_names_one_call(self, script, number, db, demo):
         call = {"order": number, "confirm": True, "idempotency_key": "night run 7"}
         first = await script.call("hold_order", **call)
