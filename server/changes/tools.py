@@ -124,6 +124,12 @@ async def get_change(session: Session, args: ChangeArgs) -> ChangeDetails:
     if change.status is Status.APPLYING:
         change = await ledger.recover_if_abandoned(await session.db(), change)
     outcome = await outcome_of(session, change, args.first_row)
+    if not session.caller.sees_people and change.connection_id != session.caller.connection_id:
+        # No pattern finds a name, and here no record is at hand from which to learn one.
+        for prose in (each for each in outcome.changes if each.personal == "text"):
+            prose.before, prose.after, prose.actual = (
+                each and "[needs personal_data]" for each in (prose.before, prose.after, prose.actual)
+            )
     return ChangeDetails(
         **dict(outcome), admin=change.admin, client=change.client, created_at=_when(session, change)
     )
@@ -137,7 +143,7 @@ async def search_changes(session: Session, args: ChangeSearch) -> Page[ChangeRow
     condition = """
         job_id IS NULL AND authority = ANY($1)
         AND (status NOT IN ('preview', 'superseded') OR approval IS NOT NULL
-             OR $3 = status AND connection_id = $2)
+             OR $3 = status AND connection_id = $2 OR status = 'superseded' AND replaced_by IS NULL)
         AND ($3::text IS NULL OR $3 = CASE WHEN status IN ('preview', 'awaiting_approval')
                                             AND expires_at < now() THEN 'expired' ELSE status END)
         AND ($4::text IS NULL OR $4 IN (tool, authority)) AND ($5::text IS NULL OR lower(admin) = lower($5))
@@ -163,7 +169,8 @@ async def _visible(session: Session, change_id: str) -> ChangeRecord:
     tool = session.runtime.catalogue.get(change.authority) if change else None
     if change and tool and session.access.shows_changes_of(tool):
         # What was only previewed is its own connection's business.
-        private = change.status in _UNCONFIRMED and not change.approval and not change.job_id
+        overtaken = change.status is Status.SUPERSEDED and not change.replaced_by  # while it waited
+        private = change.status in _UNCONFIRMED and not (change.approval or change.job_id or overtaken)
         if not private or change.connection_id == session.caller.connection_id:
             return change
     raise ToolError(f"No change {change_id!r}. Find it with search_changes.")

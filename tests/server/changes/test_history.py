@@ -13,6 +13,14 @@ async def ids_found(assistant, **filters):
     return [each["change_id"] for each in (await assistant.call("search_changes", **filters))["items"]]
 
 
+async def test_history_does_not_give_away_a_name_that_the_order_masks(assistant, masked, number):
+    comment = "Rang Demo Buyer in 60607"
+    change_id = (await assistant.apply("add_order_comment", order=number, comment=comment))["change_id"]
+    for caller, shown in ((assistant, comment), (masked, "[needs personal_data]")):
+        change = await caller.call("get_change", change_id=change_id)
+        assert change["changes"] == [{"field": "comment", "after": shown}]
+
+
 async def test_an_undo_is_previewed_linked_and_happens_once(assistant, shop, order, number, demo):
     held = await assistant.apply("hold_order", order=number)
     previews = [await assistant.preview("undo_change", change_id=held["change_id"]) for _ in range(2)]
