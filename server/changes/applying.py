@@ -72,16 +72,19 @@ async def with_read_back(
     runtime: Runtime, store: StoreReader, change: ChangeRecord, attempt: Attempt
 ) -> Attempt:
     observed: Observed | None = None
+    unreadable = False
     try:
         with anyio.move_on_after(_READ_BACK_SECONDS):
             sent = Sent(change.id, change.plan.facts, attempt.answers)
             observed = await write_tool(runtime, change.tool).read_back(store, sent)
     except ToolError as error:
         log.warning("cannot read back", change=change.id, error=type(error).__name__)
+        unreadable = not errors.is_passing(error)
     except Exception:
         # The write may be done, so its outcome must be recorded whatever went wrong here.
         log.exception("read-back failed", change=change.id, tool=change.tool)
-    return attempt.model_copy(update={"observed": observed})
+        unreadable = True
+    return attempt.model_copy(update={"observed": observed, "unreadable": unreadable})
 
 
 @asynccontextmanager

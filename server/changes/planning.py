@@ -93,7 +93,9 @@ def inverse_of(change: ChangeRecord) -> Intent:
 def approval_for(runtime: Runtime, intent: Intent, plan: Plan) -> Approval | None:
     settings = runtime.settings
     rules = [*(DEFAULT_RULES[name] for name in settings.default_approvals), *settings.approval_rules]
-    tools = sorted({intent.tool, intent.authority, *(row.call.tool for row in plan.rows)})
+    # A revert runs with nobody asked, so any approval that its tool needs is given with the change.
+    revert = [plan.inverse.tool] if plan.inverse and intent.timing.revert_at else []
+    tools = sorted({intent.tool, intent.authority, *revert, *(row.call.tool for row in plan.rows)})
     areas = [*(write_tool(runtime, name).area for name in tools), *plan.further_areas]
     return approval_needed(rules, plan, tools, areas)
 
@@ -128,7 +130,9 @@ async def _check_undoable(session: Session, change_id: str) -> None:
     tool = write_tool(session.runtime, original.tool)
     # Some arguments need rights of their own.
     await session.arguments(tool.plan_args, original.arguments, undoing=bool(original.undoes))
-    left = original.attempt.observed.values if original.attempt and original.attempt.observed else {}
+    observed = original.attempt.observed if original.attempt else None
+    # A change that a person settled may never have been read back.
+    left = observed.values if observed else {each.field: each.after for each in original.plan.changes}
     now = (await tool.read_back(await session.store(), original.sent)).values
     conflicts = [
         _conflict(each, left[each.field], now.get(each.field))

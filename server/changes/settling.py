@@ -34,15 +34,15 @@ async def _settle(db: Connection, links: Links, change: ChangeRecord) -> None:
     attempt = await with_read_back(links.runtime, store, change, change.attempt or Attempt())
     pause = min(settling_time(links.runtime), _STORE_DOWN_PAUSE)
     change = await ledger.conclude(db, change, attempt, waited=True, settle_in=pause)
-    if change.status is Status.UNKNOWN and attempt.observed is not None:
-        await _leave_to_a_person(db, change)
+    if change.status is Status.UNKNOWN and (attempt.observed is not None or attempt.unreadable):
+        await _leave_to_a_person(db, change, attempt)
 
 
-async def _leave_to_a_person(db: Connection, change: ChangeRecord) -> None:
-    """The store was read and does not tell: a gateway's doings, or an e-mail."""
+async def _leave_to_a_person(db: Connection, change: ChangeRecord, attempt: Attempt) -> None:
+    """The store answers and does not tell: a gateway's doings, an e-mail, or a record that it won't show."""
     async with db.transaction():
         await records.update(db, change, settle_at=None, announce_at=records.FromNow())
         # Where money may have moved, the order stays locked, so that nobody refunds it a second time.
-        if not any(step.gateway for step in change.plan.steps):
+        if not attempt.unreadable and not any(step.gateway for step in change.plan.steps):
             await locks.release(db, change.id)
         await ledger.note(db, change, "change_left_to_a_person")

@@ -47,6 +47,7 @@ class Attempt(Data):
     ending: Ending = Ending.LOST
     error: str | None = None
     observed: Observed | None = None  # None if the read-back failed
+    unreadable: bool = False  # it failed although the store answers, so waiting may never help
     steps: Sequence[StepState] = ()
 
 

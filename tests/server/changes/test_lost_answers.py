@@ -103,6 +103,22 @@ async def test_nothing_is_settled_while_the_store_is_down(server, assistant, ref
     assert await as_person(server, approvals.waiting) == []
 
 
+@pytest.mark.parametrize("status_code", [400, 500])
+async def test_a_record_that_cannot_be_read_back_is_left_to_a_person(
+    server, assistant, demo, db, status_code
+):
+    preview = await assistant.preview("update_customer", customer=1, lastname="Alder")
+    demo.inject(Fault(drop=True), is_write)
+    await assistant.confirm(preview)
+    demo.inject(Fault(answer=Response.json({"message": "No."}, status_code)), lambda request: True)
+    await keeper_looks(server, db)
+    assert [each.id for each in await as_person(server, approvals.waiting)] == [preview["plan_id"]]
+
+    await as_person(server, approvals.settle, preview["plan_id"], applied=True)
+    await assistant.apply("update_customer", customer=1, lastname="Birch")
+    assert "later edit" in await assistant.refusal("undo_change", change_id=preview["plan_id"])
+
+
 @pytest.mark.parametrize(("happened", "settled_as"), [(True, "applied"), (False, "failed")])
 async def test_an_unknown_online_refund_is_left_to_a_person(
     server, assistant, shop, demo, db, happened, settled_as

@@ -69,6 +69,25 @@ async def test_a_revert_needs_neither_its_connection_nor_a_new_approval(
     assert await state() == "new"
 
 
+async def test_a_rule_that_covers_the_revert_holds_back_its_change(server, assistant, number):
+    server.configure(approval_rules=[{"tools": ["unhold_order"]}])
+    assert "needs_approval" not in await assistant.preview("hold_order", order=number)
+    preview = await assistant.preview("hold_order", order=number, revert_at=in_hours(1))
+    assert preview["needs_approval"] == ["a use of unhold_order"]
+    assert (await assistant.confirm(preview))["status"] == "awaiting_approval"
+
+
+async def test_a_scheduled_change_that_was_overtaken_stays_in_the_history(
+    server, assistant, scheduled, later, shop, order
+):
+    await shop.send("POST", "order/{}/invoice", order["entity_id"], body={})
+    await later(2)
+    for caller in (assistant, await server.assistant()):
+        [found] = (await caller.call("search_changes"))["items"]
+        assert (found["change_id"], found["status"]) == (scheduled, "superseded")
+        assert "did not go as planned" in (await caller.call("get_change", change_id=scheduled))["alert"]
+
+
 async def test_an_approval_comes_before_the_schedule(server, assistant, number, later, state):
     server.configure(approval_rules=[{"areas": ["sales"]}])
     preview = await assistant.preview("hold_order", order=number, apply_at=in_hours(1), revert_at=in_hours(5))
