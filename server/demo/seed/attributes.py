@@ -50,6 +50,14 @@ _SYSTEM_OPTIONS = {
     "sku_type": _YES_NO,
     "shipment_type": {"0": "Together", "1": "Separately"},
 }
+_APPLY_TO = {
+    **dict.fromkeys(
+        ("price", "special_price", "special_from_date", "special_to_date", "weight", "tax_class_id"),
+        "simple virtual bundle configurable downloadable",
+    ),
+    "cost": "simple virtual downloadable",
+    **dict.fromkeys(("price_type", "sku_type", "shipment_type"), "bundle"),
+}
 # A label may be followed by its German one.
 _OWN = (
     ("color", "Color", "select", "Black/Schwarz, Moss/Moosgrün, Rust/Rostrot, Navy/Marineblau, Sand"),
@@ -80,6 +88,11 @@ def add_to(shop: Shop) -> None:
         options = _untranslated(_YES_NO) if kind == "boolean" else _numbered(shop, labels)
         _add(shop, code, label, kind, "global", options, own=True)
     shop.attributes["color"]["default_value"] = option_id(shop, "color", "Black")
+    shop.attributes["tax_class_id"]["default_value"] = "2"
+    for code, types in _APPLY_TO.items():
+        shop.attributes[code]["apply_to"] = types.split()
+    for key, lacking in ((4, [code for code, *_ in _OWN]), (CLOTHING_SET, []), (GEAR_SET, ["size"])):
+        shop.attribute_sets[key]["_attributes"] = [code for code in shop.attributes if code not in lacking]
 
 
 def option_id(shop: Shop, code: str, label: str) -> str:

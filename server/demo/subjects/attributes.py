@@ -1,7 +1,7 @@
 """Product attributes, their options, and attribute sets."""
 
 from server.demo.rest.criteria import Columns, columns, search
-from server.demo.rest.errors import NotFound
+from server.demo.rest.errors import NotFound, no_such_entity
 from server.demo.rest.routes import Call, route
 from server.demo.shop import Row, column, visible
 
@@ -32,6 +32,15 @@ def list_options(call: Call) -> list[Row]:
 def search_sets(call: Call) -> Row:
     known = columns("attribute_set_id attribute_set_name sort_order entity_type_id")
     return search(call, call.shop.attribute_sets.values(), known)
+
+
+@route("GET", "products/attribute-sets/:attributeSetId/attributes", "Magento_Catalog::sets")
+def list_attributes_of_set(call: Call) -> list[Row]:
+    set_id = call.arg("attributeSetId", int)
+    if set_id not in call.shop.attribute_sets:
+        raise no_such_entity("attributeSetId", set_id)
+    codes = call.shop.attribute_sets[set_id]["_attributes"]
+    return [_show(each, call.store_id) for code, each in call.shop.attributes.items() if code in codes]
 
 
 def _attribute(call: Call) -> Row:

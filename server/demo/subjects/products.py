@@ -69,9 +69,13 @@ def search_products(call: Call) -> Row:
 @route("GET", "products/:sku", PRODUCTS)
 def get_product(call: Call) -> Row:
     product = product_by_sku(call.shop, call.arg("sku", str))
-    shown = _show(product, call.optional("storeId", int, call.store_id))
-    # Only a single product carries its stock item; a list does not.
-    shown["extension_attributes"]["stock_item"] = call.shop.stock_items[product["id"]]
+    return show_with_stock(call.shop, product, call.optional("storeId", int, call.store_id))
+
+
+def show_with_stock(shop: Shop, product: Row, store_id: int) -> Row:
+    """Only a single product carries its stock item; a list does not."""
+    shown = _show(product, store_id)
+    shown["extension_attributes"]["stock_item"] = shop.stock_items[product["id"]]
     return shown
 
 
