@@ -71,7 +71,8 @@ def _stored(attribute: Row, value: object) -> str | None:
         code, expected = attribute["attribute_code"], "int" if kind == "int" else "float"
         raise MagentoError(
             f'Error occurred during "custom_attributes" processing. Attribute "{code}" has invalid value. '
-            f'The "{text}" value\'s type is invalid. The "{expected}" type was expected. Verify and try again.'
+            f'The "{text}" value\'s type is invalid. The "{expected}" type was expected. '
+            "Verify and try again."
         )
     if kind == "decimal":
         if Decimal(text) < 0:

@@ -79,7 +79,7 @@ def test_a_view_keeps_the_rows_that_the_database_showed(api):
         if rows := recording("product-scopes")[number]["note"].partition("[rows of view 1: ")[2]:
             ours = sorted(product_by_sku(api.store.shop, "24-MB02")["_values"].get(1, ()))
             overrides.append((f"{ours or 'none'}]", rows))
-    assert len(overrides) > 10
+    assert len(overrides) == 14
     assert [ours for ours, _ in overrides] == [real for _, real in overrides]
 
 
