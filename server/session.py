@@ -12,6 +12,8 @@ from server.access.decision import Access
 from server.access.narrowing import WHOLE, Narrowing
 from server.db.connection import Connection
 from server.errors import ToolError
+from server.files import storage
+from server.files.file import StoredFile
 from server.magento.errors import NoAnswer
 from server.magento.reader import StoreReader
 from server.magento.request import StoreRequest
@@ -58,6 +60,7 @@ class Session:
         self.consents: Mapping[str, bool] | None = None
         self._turn: ExitStack | None = None
         self._has_slot = False
+        self._opening = anyio.Lock()  # a plan may ask for files together, and there is one connection
 
     async def db(self) -> Connection:
         return await self.links.database.connection()
@@ -79,7 +82,12 @@ class Session:
 
     async def arguments(self, model: type[Args], given: Mapping[str, Any], *, undoing: bool = False) -> Args:
         args = parse_args(
-            model, given, sees_people=self.caller.sees_people, undoing=undoing, may_use=self._may_use
+            model,
+            given,
+            sees_people=self.caller.sees_people,
+            undoing=undoing,
+            may_use=self._may_use,
+            open_file=self._open_file,
         )
         if lacking := sorted(right for right in args.further_rights() if not self.caller.role.holds(right)):
             raise Forbidden(f"These arguments need {', '.join(lacking)}, which the admin's role lacks.")
@@ -91,6 +99,10 @@ class Session:
 
     def _may_use(self, name: str) -> bool:
         return self.why_withheld(name) is None
+
+    async def _open_file(self, file_id: str) -> StoredFile:
+        async with self._opening:
+            return await storage.open_for(await self.db(), self.caller, file_id)
 
     async def store(self) -> StoreReader:
         reader = StoreReader(self.send, self.runtime.model)

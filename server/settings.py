@@ -219,6 +219,8 @@ class Settings(BaseSettings):
     """Which reads go to the audit log: none, those of tools that show people, or all."""
     retention_days: int = Field(90, ge=1, le=36_500)
     """How long changes, with the personal data in their plans, and audit entries are kept."""
+    file_retention_days: int = Field(7, ge=1, le=36_500)
+    """How long uploaded files and saved searches are kept. One that a change still needs stays."""
 
     # Logs
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = "info"

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import oauth
 from server.changes.retention import forget_old_changes
+from server.files.storage import forget_old_files
 from server.runtime import Links
 
 _EVERY_SECONDS = 600
@@ -17,4 +18,5 @@ async def clean_up(links: Links) -> float:
     kept_for = timedelta(days=links.runtime.settings.retention_days)
     await forget_old_changes(db, kept_for)
     await db.execute("DELETE FROM audit_log WHERE at < now() - $1::interval", kept_for)
+    await forget_old_files(db, timedelta(days=links.runtime.settings.file_retention_days))
     return _EVERY_SECONDS

@@ -22,6 +22,7 @@ from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import ErrorDetails
 
 from server.errors import ToolError
+from server.files.file import OpenFile, StoredFile
 from server.magento.criteria import Criteria, Filter, among, containing
 from server.magento.names import suggest
 from server.privacy import PSEUDONYM
@@ -54,10 +55,28 @@ class CallerAware(Args):
     _may_use: Callable[[str], bool] = PrivateAttr()
 
     def model_post_init(self, context: Any) -> None:
+        super().model_post_init(context)
         self._may_use = context["may_use"]
 
     def caller_may_use(self, tool: str) -> bool:
         return self._may_use(tool)
+
+
+class WithFiles(Args):
+    """For a tool that takes the `FileId` of a stored file. It reaches only those of the caller's admin."""
+
+    _open_file: OpenFile = PrivateAttr()
+
+    def model_post_init(self, context: Any) -> None:
+        super().model_post_init(context)
+        self._open_file = context["open_file"] if context else _no_files
+
+    async def file(self, file_id: str) -> StoredFile:
+        return await self._open_file(file_id)
+
+
+async def _no_files(file_id: str) -> StoredFile:
+    raise ToolError("No stored file can be reached from here.")
 
 
 A = TypeVar("A", bound=Args)
@@ -97,6 +116,7 @@ StoreName = Annotated[Text | None, Field(description="A store view's code, domai
 LocalTime = Annotated[str, AfterValidator(_local_time)]
 PersonalSearch = Annotated[Text, AfterValidator(_exact_unless_granted)]
 ChangeId = Annotated[str, Field(min_length=1, max_length=64)]
+FileId = Annotated[str, Field(min_length=1, max_length=64, description="From the console's Files page.")]
 # In no schema, and refused from a caller: what an inverse carries so that it can restore a record exactly.
 _UNDO_ONLY = AfterValidator(_in_an_undo)
 UndoOnly = Annotated[T, SkipJsonSchema(), _UNDO_ONLY]
@@ -178,8 +198,9 @@ def parse_args(
     sees_people: bool,
     undoing: bool = False,
     may_use: Callable[[str], bool] = lambda tool: False,
+    open_file: OpenFile = _no_files,
 ) -> A:
-    context = {"sees_people": sees_people, "undoing": undoing, "may_use": may_use}
+    context = {"sees_people": sees_people, "undoing": undoing, "may_use": may_use, "open_file": open_file}
     try:
         return model.model_validate(given, context=context)
     except ValidationError as error:
