@@ -7,7 +7,7 @@ from server.errors import ToolError
 from server.magento.model import Attribute, StoreModel
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
-from server.tools.kit.results import money
+from server.tools.kit.results import money, quantity
 
 Status = Literal["enabled", "disabled"]
 Visibility = Literal["not_visible", "catalog", "search", "catalog_and_search"]
@@ -17,7 +17,12 @@ VISIBILITIES: dict[Visibility, int] = {"not_visible": 1, "catalog": 2, "search":
 # These take their price and their stock from their parts.
 PARENT_TYPES = ("configurable", "grouped", "bundle")
 
+WORDS: dict[str, dict[Any, int]] = {"status": STATUSES, "visibility": VISIBILITIES}
+# The attributes that REST keeps out of `custom_attributes`.
+TOP_LEVEL = ("name", "price", "status", "visibility", "weight")
+
 AttributeValue = str | bool | list[str]
+Stored = str | None
 
 
 def no_such_product(sku: str) -> ToolError:
@@ -52,6 +57,12 @@ def custom_values(record: Record) -> dict[str, Any]:
     return {each["attribute_code"]: each["value"] for each in entries if each.get("value") not in (None, "")}
 
 
+def stored_values(record: Record) -> dict[str, Any]:
+    """Every attribute that has a value, by code."""
+    top = {code: record.get(code) for code in TOP_LEVEL} | {"price": own_price(record)}
+    return custom_values(record) | {code: str(value) for code, value in top.items() if value is not None}
+
+
 async def learn_labels(store: StoreReader, products: Iterable[dict[str, Any]]) -> None:
     """Look up the attributes and options in these values that are newer than the model."""
     known = store.model.attributes
@@ -73,6 +84,23 @@ def labelled(model: StoreModel, code: str, value: Any) -> AttributeValue:
         labels = [attribute.options.get(each, each) for each in choices]
         return labels if attribute.input == "multiselect" else labels[0]
     return [str(each) for each in value] if isinstance(value, list) else str(value)
+
+
+def shown(model: StoreModel, code: str, value: Any) -> Any:
+    """Any attribute's value in one spelling, so that two of them can be compared."""
+    kind = model.attributes[code].input if code in model.attributes else None
+    if value is None:
+        return None
+    if code in WORDS:
+        return word_for(int(value), WORDS[code])
+    if code == "price":
+        return money(value)
+    if code == "weight" or kind == "weight":
+        return quantity(value)
+    if kind == "date":
+        return str(value)[:10]
+    label = labelled(model, code, value)
+    return sorted(label) if isinstance(label, list) else label
 
 
 def _choices(attribute: Attribute, value: Any) -> list[str]:

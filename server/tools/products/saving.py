@@ -1,0 +1,58 @@
+"""Saving a product so that nothing changes but what is sent."""
+
+from collections.abc import Mapping
+
+from server.magento.model import View
+from server.magento.names import scope_of
+from server.magento.paging import Record
+from server.magento.reader import StoreReader
+from server.magento.request import StoreRequest
+from server.magento.routes import catalog, products
+from server.tools.products import forms, values
+from server.tools.products.values import Stored
+
+RIGHT = "Magento_Catalog::products"
+SAVE_ROUTES = (catalog.PRODUCT, products.SAVE, *forms.ROUTES)
+
+
+async def find_product(store: StoreReader, sku: str, view: View | None = None) -> Record:
+    record: Record | None = await store.find(catalog.PRODUCT(sku, scope=scope_of(view)))
+    if record is None:
+        raise values.no_such_product(sku)
+    return record
+
+
+def product_entity(sku: str) -> str:
+    return f"product {sku.casefold()}"
+
+
+def save_request(
+    record: Record,
+    form: forms.Form,
+    edits: Mapping[str, Stored],
+    view: View | None = None,
+    extension: Record | None = None,
+) -> StoreRequest:
+    """`record` is as that view shows it. A None in `edits` empties a value, or removes the view's override."""
+    held = values.stored_values(record)
+    sent: dict[str, Stored] = {code: None for code in form.filled_by_a_save() if code not in held} | dict(
+        edits
+    )
+    after = held | sent
+    # A save starts a special price today if it finds no first day, and in a view it finds no inherited one.
+    if after.get("special_price") and (view or not after.get("special_from_date")):
+        sent["special_from_date"] = after.get("special_from_date") or ""
+    if "url_key" in edits:
+        sent["save_rewrites_history"] = "1"
+    return products.SAVE(record["sku"], body=body_of(sent, extension), scope=scope_of(view))
+
+
+def body_of(stored: Mapping[str, Stored], extension: Record | None = None, **columns: object) -> Record:
+    custom = [
+        {"attribute_code": code, "value": value}
+        for code, value in stored.items()
+        if code not in values.TOP_LEVEL
+    ]
+    more = {"custom_attributes": custom, "extension_attributes": extension}
+    top = {code: stored[code] for code in values.TOP_LEVEL if code in stored}
+    return {"product": columns | top | {name: each for name, each in more.items() if each}}
