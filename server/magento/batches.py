@@ -1,6 +1,7 @@
 """Searching for many records by one field, in as few requests as a URL's length allows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from typing import TypeVar
 from urllib.parse import quote
 
 import anyio
@@ -9,6 +10,9 @@ from server.magento.criteria import Criteria, among
 from server.magento.paging import Record
 from server.magento.reader import StoreReader, together
 from server.magento.request import Route
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _MOST_VALUES = 200
 _MOST_CHARACTERS = 4_000  # web servers take 8 KB for the whole request line
@@ -20,13 +24,22 @@ async def search_among(
     store: StoreReader, route: Route, field: str, values: Iterable[object], criteria: Criteria
 ) -> list[Record]:
     """All records that meet `criteria` and have one of the values. With no values, nothing is asked."""
-    turns = anyio.Semaphore(_AT_ONCE)
 
     async def search(batch: list[str]) -> list[Record]:
-        async with turns:
-            return await store.search_all(route, criteria.where_any(among(field, batch)))
+        return await store.search_all(route, criteria.where_any(among(field, batch)))
 
-    return [record for found in await together(*map(search, _batches(values))) for record in found]
+    return [record for found in await for_each(_batches(values), search) for record in found]
+
+
+async def for_each(items: Iterable[T], read: Callable[[T], Awaitable[R]]) -> list[R]:
+    """A read for each item, a few at a time, so that a long list does not flood the store."""
+    turns = anyio.Semaphore(_AT_ONCE)
+
+    async def in_turn(item: T) -> R:
+        async with turns:
+            return await read(item)
+
+    return await together(*map(in_turn, items))
 
 
 def _batches(values: Iterable[object]) -> Iterator[list[str]]:

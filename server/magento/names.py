@@ -44,8 +44,13 @@ def scope_of(view: View | None) -> str:
     return view.code if view else ALL_VIEWS
 
 
-async def category(store: StoreReader, name: str) -> int:
-    """The id of the category with this id, name, or end of a path such as `Women/Tops`."""
+async def category(store: StoreReader, name: str, *, fresh: bool = False) -> int:
+    """The id of the category with this id, name, or end of a path such as `Women/Tops`.
+
+    A plan asks for it `fresh`: the model may still hold one that has been deleted, renamed or moved.
+    """
+    if fresh:
+        await store.refresh("categories")
 
     def find(model: StoreModel) -> list[int]:
         if name.isdecimal() and int(name) in model.categories:
@@ -79,18 +84,20 @@ async def customer_group(store: StoreReader, name: str) -> int:
     )
 
 
-async def attribute(store: StoreReader, code: str) -> Attribute:
-    if not _attribute_coded(store.model, code):
-        await store.refresh_attributes([code])
+async def attribute(store: StoreReader, code: str, *, fresh: bool = False) -> Attribute:
+    """A plan asks for it `fresh`, since Magento stores the id of a deleted option without a word."""
+    known = _attribute_coded(store.model, code)
+    if fresh or not known:
+        await store.refresh_attributes([known.code if known else code])
     if found := _attribute_coded(store.model, code):
         return found
     why = store.model.refused.get("attributes") or suggest(code, store.model.attributes)
     raise ToolError(f"No product attribute {code!r}. {why}")
 
 
-async def option_values(store: StoreReader, code: str, label: str) -> list[str]:
+async def option_values(store: StoreReader, code: str, label: str, *, fresh: bool = False) -> list[str]:
     """The stored values behind a label: Magento lets two options of an attribute share one."""
-    known = await attribute(store, code)
+    known = await attribute(store, code, fresh=fresh)
     if not _keys_named(known.options, label, by_key=False):
         await store.refresh_attributes([known.code])
     options = (await attribute(store, code)).options

@@ -59,7 +59,8 @@ class StoreReader:
 
     async def refresh_attributes(self, codes: Iterable[str]) -> None:
         async def fetch(send: paging.Send) -> object:
-            return self.model.attributes | await facts.fetch_attributes(send, stale)
+            others = {code: each for code, each in self.model.attributes.items() if code not in stale}
+            return others | await facts.fetch_attributes(send, stale)
 
         async with self._refreshing:
             stale = sorted({code for code in codes if f"attribute {code}" not in self._refreshed})

@@ -20,10 +20,11 @@ def add_category(shop: Shop, parent_id: int, values: Row, category_id: int | Non
     category_id = category_id or shop.next_id("category")
     parent = shop.categories.get(parent_id)
     path = f"{parent['path']}/{category_id}" if parent else str(category_id)
+    last = max((each["position"] for each in children_of(shop, parent_id)), default=0)
     shop.categories[category_id] = {
         "id": category_id,
         "parent_id": parent_id,
-        "position": len(_children(shop, parent_id)) + 1 if parent else 0,
+        "position": last + 1 if parent else 0,
         "level": path.count("/"),
         "path": path,
         "created_at": shop.now,
@@ -37,7 +38,9 @@ def add_category(shop: Shop, parent_id: int, values: Row, category_id: int | Non
 def get_tree(call: Call) -> Row:
     """Through `all` the tree starts above the stores' roots; through a view, at that view's root."""
     group = call.shop.store_groups[call.shop.views[call.store_id]["store_group_id"]]
-    root = _category(call.shop, call.optional("rootCategoryId", int, group["root_category_id"] or TREE_ROOT))
+    root = category_by_id(
+        call.shop, call.optional("rootCategoryId", int, group["root_category_id"] or TREE_ROOT)
+    )
     return _branch(call, root, call.optional("depth", int))
 
 
@@ -47,33 +50,39 @@ def search_categories(call: Call) -> Row:
         return category.get("id" if name == "entity_id" else name, value_in(category, call.store_id, name))
 
     known = Columns(_COLUMNS.split(), read, invalid_attribute)
-    return search(call, call.shop.categories.values(), known, lambda category: _show(call, category))
+    return search(call, call.shop.categories.values(), known, lambda category: show_category(call, category))
 
 
 @route("GET", "categories/:categoryId", CATEGORIES)
 def get_category(call: Call) -> Row:
-    return _show(call, _category(call.shop, call.arg("categoryId", int)))
+    return show_category(call, category_by_id(call.shop, call.arg("categoryId", int)))
 
 
-def _category(shop: Shop, category_id: int) -> Row:
+def category_by_id(shop: Shop, category_id: int) -> Row:
     if category_id not in shop.categories:
         raise no_such_entity("id", category_id)
     return shop.categories[category_id]
 
 
-def _children(shop: Shop, parent_id: int) -> list[Row]:
+def children_of(shop: Shop, parent_id: int) -> list[Row]:
     children = (category for category in shop.categories.values() if category["parent_id"] == parent_id)
     return sorted(children, key=lambda child: child["position"])
 
 
-def _subtree_ids(shop: Shop, top: Row) -> set[int]:
+def active_children(call: Call, parent_id: int) -> list[int]:
+    """Not in menu order: the database reads them by path, so 41 comes before 5."""
+    children = children_of(call.shop, parent_id)
+    return sorted((each["id"] for each in children if value_in(each, call.store_id, "is_active")), key=str)
+
+
+def subtree_ids(shop: Shop, top: Row) -> set[int]:
     return {
         each["id"] for each in shop.categories.values() if f"{each['path']}/".startswith(f"{top['path']}/")
     }
 
 
 def _branch(call: Call, category: Row, depth: int | None) -> Row:
-    children = [] if depth == 0 else _children(call.shop, category["id"])
+    children = [] if depth == 0 else children_of(call.shop, category["id"])
     return {
         **pick(category, "id", "parent_id", "position", "level"),
         "name": value_in(category, call.store_id, "name"),
@@ -86,7 +95,7 @@ def _branch(call: Call, category: Row, depth: int | None) -> Row:
 def _product_count(call: Call, category: Row) -> int:
     """An anchor counts its subcategories' products too, and a view only those on its website."""
     is_anchor = value_in(category, call.store_id, "is_anchor") == "1"
-    counted = _subtree_ids(call.shop, category) if is_anchor else {category["id"]}
+    counted = subtree_ids(call.shop, category) if is_anchor else {category["id"]}
     website = call.shop.views[call.store_id]["website_id"]
     products = (
         each for each in call.shop.products.values() if not website or website in each["_website_ids"]
@@ -94,17 +103,15 @@ def _product_count(call: Call, category: Row) -> int:
     return sum(not counted.isdisjoint(each["_categories"]) for each in products)
 
 
-def _show(call: Call, category: Row) -> Row:
+def show_category(call: Call, category: Row) -> Row:
     values = values_in(category, call.store_id)
     own = {name: values.pop(name, None) for name in ("name", "is_active", "include_in_menu")}
-    values |= {"path": category["path"], "children_count": str(len(_subtree_ids(call.shop, category)) - 1)}
-    children = _children(call.shop, category["id"])
-    active = (child for child in children if value_in(child, call.store_id, "is_active"))
+    values |= {"path": category["path"], "children_count": str(len(subtree_ids(call.shop, category)) - 1)}
     return visible(
         {
             **category,
             **own,
-            "children": ",".join(str(child["id"]) for child in active),
+            "children": ",".join(map(str, active_children(call, category["id"]))),
             "custom_attributes": custom_attributes(values),
         }
     )

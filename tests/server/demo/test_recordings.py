@@ -9,6 +9,7 @@ import pytest
 from server.demo import KEYS, InputLimits, Keys
 from server.demo.rest.auth import base_string, signature
 from server.demo.subjects import ROUTES
+from server.demo.subjects.products import product_by_sku
 from tests.server.demo.calling import ADDRESS
 from tests.server.demo.recorded_shop import add_searched_products, add_stocked, recorded_shop
 from tests.server.demo.replay import Script, recorded_answer, recording, replay, steps
@@ -137,10 +138,21 @@ def test_carts(api):
 def test_stock(api):
     add_searched_products(api.store.shop)
     script = Script(
-        left_out={NOT_SERVED: steps((3, 18), (20, 22), 26, 30, (43, 63))},
+        left_out={NOT_SERVED: steps(26, (43, 63)), WHOLE_CATALOGUE: steps((20, 22))},
         before={23: lambda: guest_order(api, (recorded_answer("products", "Get a simple")["sku"], 2))},
     )
     replay(api, "stock", script)
+
+
+def test_prices(api):
+    for sku, price in (("24-MB03", 38), ("24-MB02", 59), ("24-MB04", 32)):
+        if sku.lower() not in api.store.shop.product_ids:
+            add_stocked(api.store.shop, sku, "simple", {"price": price})
+    script = Script(
+        left_out={"the demo store has no catalog rules": steps(29, 30)},
+        ignored_fields={"keyed by their place among all attributes": (steps(9), "custom_attributes")},
+    )
+    replay(api, "prices", script)
 
 
 def test_products(api):
@@ -170,16 +182,26 @@ def test_product_searches(api):
 
 
 def test_categories(api):
+    shop = api.store.shop
+    shop.last_ids["category"] = 40
+    shop.categories[3]["_values"][0]["url_key"] = "gear"
+    shop.categories[5]["_values"][0]["url_key"] = "fitness-equipment"
+    add_stocked(shop, "24-MB02", "simple", {"name": "A second bag"}, _categories={3: 0, 4: 0})
     script = Script(
-        left_out={NOT_SERVED: steps((5, 41))},
-        ignored_fields={WHOLE_CATALOGUE: (steps(0, 1), "product_count")},
+        left_out={"the second bag is known only from these answers": steps((30, 33), 40)},
+        ignored_fields={
+            WHOLE_CATALOGUE: (steps(0, 1), "product_count"),
+            "`fields=` keys the list by an index that differs": (steps(16, 20), "custom_attributes"),
+        },
+        before={34: lambda: product_by_sku(shop, "24-MB02").update(_categories={41: 0})},
     )
     replay(api, "categories", script)
 
 
 def test_attributes(api):
+    api.store.shop.last_ids.update(attribute=156, option=211)
     script = Script(
-        left_out={NOT_SERVED: steps(6, (8, 18), (20, 44))},
+        left_out={NOT_SERVED: steps(6, (20, 29), 31, (33, 40))},
         only_shape={"the demo store has its own attributes and sets": steps(0, 19)},
     )
     replay(api, "attributes", script)

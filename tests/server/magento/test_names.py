@@ -71,6 +71,18 @@ async def test_new_names_are_looked_up_and_the_shared_model_is_left_alone(reader
     assert (len(demo.requests), shared.model_dump_json()) == (4, before)
 
 
+async def test_a_fresh_look_up_misses_what_has_been_deleted(reader, demo):
+    shop = demo.shop
+    del shop.categories[await names.category(reader, "Shirts")], shop.attributes["size"]
+    del shop.attributes["color"]["_options"][(await names.option_values(reader, "color", "Moss"))[0]]
+    with pytest.raises(ToolError, match="No category 'Shirts'"):
+        await names.category(reader, "Shirts", fresh=True)
+    with pytest.raises(ToolError, match="No product attribute 'Size'"):
+        await names.attribute(reader, "Size", fresh=True)
+    with pytest.raises(ToolError, match="no option 'Moss'"):
+        await names.option_values(reader, "color", "Moss", fresh=True)
+
+
 async def test_reads_in_one_round_share_one_look_up(reader, demo):
     added = [add_category(demo.shop, 2, {"name": name})["id"] for name in ("One", "Two")]
     assert await together(names.category(reader, "One"), names.category(reader, "Two")) == added

@@ -1,0 +1,1 @@
+"""The category tree, its categories and their products."""
