@@ -58,6 +58,7 @@ class Session:
         self.access = Access(caller, self.runtime.model, self.runtime.settings.allow_writes, narrowing)
         # The user's answers by plan id, where the client can put questions to its user.
         self.consents: Mapping[str, bool] | None = None
+        self.waits_for_jobs = True  # a command that runs its own job follows it instead
         self._turn: ExitStack | None = None
         self._has_slot = False
         self._opening = anyio.Lock()  # a plan may ask for files together, and there is one connection

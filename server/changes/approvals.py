@@ -44,7 +44,7 @@ async def find(links: Links, person: Caller, change_id: str) -> ChangeRecord:
     )
     if (
         change is None
-        or not (change.approval or change.attempt or change.apply_at or change.revert_at)
+        or not (change.approval or change.attempt or change.apply_at or change.revert_at or change.plan.batch)
         or not _concerns(links.runtime, person, change)
     ):
         raise NotDecided(f"There is no change {change_id[:64]!r} that {person.admin} may decide.")

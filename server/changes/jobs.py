@@ -5,11 +5,13 @@ matter of finding the rows that are still queued.
 """
 
 from collections import Counter
+from functools import partial
 
 import anyio
 
 from server.changes import ledger, locks, records
 from server.changes.applying import Moved, apply
+from server.changes.batches import running as batches
 from server.changes.plan import Plan
 from server.changes.records import ChangeRecord
 from server.changes.standing import session_of
@@ -26,7 +28,7 @@ _PATIENCE_SECONDS = 40
 _PICK_UP_SECONDS = 3
 _TO_DO = f"(status = 'queued' OR status = 'not_applied' AND attempts < {_MOST_ATTEMPTS})"
 _CANCELLED = "The job was cancelled."
-_ACTIVE = (Status.QUEUED, Status.RUNNING)
+_ACTIVE = batches.ACTIVE
 
 
 async def enqueue(session: Session, job: ChangeRecord) -> ChangeRecord:
@@ -77,30 +79,50 @@ async def wait_briefly(db: Connection, job: ChangeRecord) -> ChangeRecord:
     return await records.again(db, job)
 
 
-async def cancel(db: Connection, job: ChangeRecord, *, by: str, address: str | None) -> ChangeRecord:
-    """A keeper that is at work on the job sees the request before its next row."""
+async def cancel(session: Session, job: ChangeRecord) -> ChangeRecord:
+    """A keeper that is at work on the job sees the request before its next row or batch."""
+    db = await session.db()
     async with db.transaction():
-        await records.update(db, job, _ACTIVE, cancel_requested=True)
-        await ledger.note(db, job, "change_cancel_requested", by=by, address=address)
+        await records.update(db, job, _ACTIVE, cancel_requested=True, resume_at=None)
+        await ledger.note(
+            db, job, "change_cancel_requested", by=session.caller.admin_id, address=session.address
+        )
     async with locks.owning(db, job.id, _PICK_UP_SECONDS) as owned:
         if owned and (job := await records.again(db, job)).status in _ACTIVE:
-            await _drop_remaining(db, job, _CANCELLED)
-            await _finish_if_done(db, job)
+            if not job.plan.batch:
+                await _drop_remaining(db, job, _CANCELLED)
+                await _finish_if_done(db, job)
+            elif not job.settle_at:
+                await batches.stop(db, session.links, job, _CANCELLED, Status.CANCELLED)
     return await records.again(db, job)
 
 
 async def run_jobs(links: Links) -> bool:
     """Give each job a turn. Returns whether any got on, and so whether to come back at once."""
     db, got_on = await links.database.connection(), False
-    active = (
-        "SELECT id FROM changes WHERE status IN ('queued', 'running') AND job_id IS NULL ORDER BY created_at"
-    )
-    for (job_id,) in await db.fetch(active):
-        async with locks.owning(db, job_id) as owned:
-            job = await records.find(db, job_id) if owned else None
-            if job and job.status in _ACTIVE:
-                got_on |= await _take_turn(db, links, job)
+    active = "SELECT id FROM changes WHERE status IN ('previewing', 'queued', 'running') AND job_id IS NULL"
+    for (job_id,) in await db.fetch(f"{active} ORDER BY created_at"):
+        got_on |= await give_turn(links, job_id)
     return got_on
+
+
+async def give_turn(links: Links, job_id: str) -> bool:
+    db = await links.database.connection()
+    due = "id = $1 AND status = ANY($2) AND coalesce(resume_at <= now(), true)"
+    async with locks.owning(db, job_id) as owned:
+        for job in await records.select(db, due, job_id, _ACTIVE) if owned else ():
+            if job.plan.batch:
+                return await batches.take_turn(db, links, job, partial(_let_others_on, links))
+            return await _take_turn(db, links, job)
+    return False
+
+
+async def _let_others_on(links: Links) -> None:
+    """A sale that is due must not wait for the whole of someone's preview."""
+    db = await links.database.connection()
+    for job in await records.select(db, "status IN ('queued', 'running') AND job_id IS NULL"):
+        if not job.plan.batch or job.plan.batch.listed:
+            await give_turn(links, job.id)
 
 
 async def _take_turn(db: Connection, links: Links, job: ChangeRecord) -> bool:

@@ -16,6 +16,7 @@ APPROVAL_LIFETIME = timedelta(hours=72)
 _UNDER_WAY = (Status.APPLYING, Status.UNKNOWN)
 _OPEN = (
     *_UNDER_WAY,
+    Status.PREVIEWING,
     Status.PREVIEW,
     Status.AWAITING_APPROVAL,
     Status.SCHEDULED,
@@ -55,8 +56,8 @@ async def note(
     detail = {
         "change_id": change.id,
         "tool": change.tool,
-        "entities": None if change.plan.rows else list(change.plan.entities),
-        "rows": len(change.plan.rows) or None,
+        "entities": None if change.plan.rows else list(change.plan.entities) or None,
+        "rows": change.plan.row_count or None,
         "amount": f"{value.amount} {value.currency}" if value else None,
         "undoes": change.undoes,
         "job": change.job_id,
@@ -100,7 +101,8 @@ async def recover(db: Connection, change: ChangeRecord) -> ChangeRecord:
     change = await records.again(db, change)
     if change.status is Status.APPLYING:
         return await move(db, change, Status.UNKNOWN) or await records.again(db, change)
-    if change.status is not Status.UNKNOWN:
+    # A batch keeps the locks of the rows that may still be on their way.
+    if change.status is not Status.UNKNOWN and not (change.plan.batch and change.settle_at):
         await locks.release(db, change.id)
     return change
 

@@ -9,6 +9,8 @@ from server.changes.verdict import Status
 from server.privacy import FreeText, Mask
 from server.tools.kit.results import Result
 
+ROWS_IN_A_PAGE = 100
+
 
 class ShownChange(Result):
     field: str
@@ -47,6 +49,18 @@ class ShownRow(Result):
     reason: FreeText | None = None
 
 
+class BatchFigures(Result):
+    rows_by_field: dict[str, int]
+    already_as_asked: int
+    rejected: int
+    largest_price_cut_percent: str | None
+    largest_price_rise_percent: str | None
+    largest_moves: list[ShownRow] | None
+    expected_seconds: int
+    all_rows_at: str | None = None
+    """The console's page for it."""
+
+
 class Outcome(Result):
     status: Status
     plan_id: str | None = None
@@ -73,6 +87,7 @@ class Outcome(Result):
     row_count: int | None = None
     progress: dict[str, int] | None = None
     """A job's rows, counted by status."""
+    batch: BatchFigures | None = None
     rows: list[ShownRow] | None = None
     rejected_rows: list[FreeText] | None = None
     undoes: str | None = None

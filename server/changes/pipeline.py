@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from server.changes import jobs, ledger, limits, locks, records
 from server.changes.applying import Moved, apply
+from server.changes.batches import running as batches
 from server.changes.outcome import Outcome
 from server.changes.plan import Plan
 from server.changes.planning import Intent, approval_for, digest, likeness, make_plan, write_tool
@@ -43,7 +44,7 @@ async def submit(session: Session, intent: Intent, call_digest: str, how: Confir
     plan = await _first_plan(session, intent)
     if plan.is_empty:
         return unchanged(intent.tool, plan)
-    outcome = await outcome_of(session, await store_preview(session, intent, call_digest, plan))
+    outcome = await outcome_of(session, await _previewed(session, intent, call_digest, plan))
     if how.confirm:
         outcome.warnings.append("`confirm` without a `plan_id` only previews. Nothing was changed.")
     return outcome
@@ -73,7 +74,8 @@ async def confirm(session: Session, change: ChangeRecord) -> Outcome:
         change = replacement
     if change.status is Status.EXPIRED and change.approval is None:
         raise ToolError("That plan has expired, and nothing was changed. Preview again.")
-    return await outcome_of(session, await jobs.wait_briefly(db, change))
+    waiting = batches.wait_briefly(session, change) if change.plan.batch else jobs.wait_briefly(db, change)
+    return await outcome_of(session, await waiting)
 
 
 async def proceed(session: Session, change: ChangeRecord) -> ChangeRecord:
@@ -87,6 +89,8 @@ async def proceed(session: Session, change: ChangeRecord) -> ChangeRecord:
         change = (
             await records.update(await session.db(), change, apply_at=None, due_at=change.revert_at) or change
         )
+    if change.plan.batch:
+        return await batches.enqueue(session, change)
     if change.plan.rows:
         return await jobs.enqueue(session, change)
     return await apply(session, change)
@@ -97,6 +101,11 @@ async def _first_plan(session: Session, intent: Intent) -> Plan:
     if not plan.is_empty:
         intent.timing.check(plan, session.runtime.model.zone())
     return plan
+
+
+async def _previewed(session: Session, intent: Intent, call_digest: str, plan: Plan) -> ChangeRecord:
+    change = await store_preview(session, intent, call_digest, plan)
+    return await batches.preview(session, change) if plan.batch else change
 
 
 async def _go_ahead(session: Session, change: ChangeRecord) -> ChangeRecord:
@@ -152,7 +161,8 @@ async def store_preview(
     change = await records.insert(
         db,
         id=records.new_id(),
-        status=Status.PREVIEW,
+        status=Status.PREVIEWING if plan.batch else Status.PREVIEW,
+        resume_at=FromNow(batches.HEAD_START) if plan.batch else None,
         tool=intent.tool,
         authority=intent.authority,
         arguments=intent.arguments,
@@ -187,14 +197,14 @@ async def _in_one_step(session: Session, intent: Intent, call_digest: str, key: 
             plan = await _first_plan(session, intent)
             if plan.is_empty:
                 return unchanged(intent.tool, plan)
-            change = await store_preview(session, intent, call_digest, plan)
+            change = await _previewed(session, intent, call_digest, plan)
             if plan.inverse is None:
                 outcome = await outcome_of(session, change)
                 outcome.warnings.append(
                     "What cannot be undone is never applied in one step. Nothing was changed."
                 )
                 return outcome
-            await records.update(db, change, one_step=True, idempotency_key=key)
+            await records.update(db, change, list(Status), one_step=True, idempotency_key=key)
         return await confirm(session, change)
 
 
@@ -237,6 +247,8 @@ def _came_to_nothing(change: ChangeRecord) -> bool:
 
 async def _reversed(session: Session, change: ChangeRecord) -> bool:
     """Hold, release, hold: the third call is a new one, and "applied" from the first would be untrue."""
+    if change.plan.batch:
+        return change.undone_by is not None or change.status is Status.UNCHANGED
     db = await session.db()
     followed = change.status is Status.APPLIED and await db.fetchval(
         """SELECT EXISTS (SELECT FROM changes WHERE created_at > $1 AND status = 'applied'

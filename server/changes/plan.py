@@ -70,6 +70,20 @@ class Row(Data):
     changes: Sequence[Change]
 
 
+class Batch(Data):
+    """Stands in a plan for rows that are kept in a table. The tool gives only `expected_rows`."""
+
+    expected_rows: int
+    listed: bool = False  # until then the counts are those so far
+    rows: int = 0
+    unchanged: int = 0
+    rejected: int = 0
+    fields: Mapping[str, int] = {}  # the rows that change each
+    seconds: float = 0
+    changed: int | None = None  # when it has ended: the rows that took effect
+    not_followed_up: str | None = None  # why
+
+
 class Plan(Data):
     """Personal data belongs only in a `Change` that is marked as such, in requests, `inverse` and `facts`."""
 
@@ -80,6 +94,7 @@ class Plan(Data):
     warnings: Sequence[str] = ()
     steps: Sequence[Step] = ()
     rows: Sequence[Row] = ()  # instead of steps, for a job
+    batch: Batch | None = None  # instead of either
     rejected_rows: Sequence[str] = ()  # each names the row and the cause
     inverse: ToolCall | None = None
     final_because: str | None = None  # with no inverse: why it cannot be undone
@@ -92,7 +107,11 @@ class Plan(Data):
 
     @property
     def is_empty(self) -> bool:
-        return not self.steps and not self.rows
+        return not self.steps and not self.rows and not self.batch
+
+    @property
+    def row_count(self) -> int:
+        return self.batch.rows if self.batch else len(self.rows)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ import orjson
 from server.access.decision import as_if_in
 from server.access.narrowing import WHOLE
 from server.changes import records
+from server.changes.batches import undoing
+from server.changes.batches.kind import Batcher
 from server.changes.plan import Change, Plan, filled
 from server.changes.records import ChangeRecord
 from server.changes.rules import DEFAULT_RULES, Approval, approval_needed
@@ -17,7 +19,7 @@ from server.changes.timing import Timing
 from server.errors import ToolError
 from server.runtime import Runtime
 from server.session import Forbidden, Session
-from server.tools.kit.tool import WriteTool
+from server.tools.kit.tool import BatchTool, WriteTool
 
 _LONGEST_QUOTED = 80
 
@@ -50,13 +52,22 @@ def write_tool(runtime: Runtime, name: str) -> WriteTool:
     return tool
 
 
+def batcher_of(runtime: Runtime, name: str) -> Batcher:
+    tool = write_tool(runtime, name)
+    assert isinstance(tool, BatchTool)
+    return tool.batcher
+
+
 async def make_plan(session: Session, intent: Intent) -> Plan:
     tool = write_tool(session.runtime, intent.tool)
     with session.reading():
-        if intent.undoes:
-            await _check_undoable(session, intent.undoes)
-        args = await session.arguments(tool.plan_args, intent.arguments, undoing=bool(intent.undoes))
-        plan = await tool.plan(await session.store(), args)
+        if intent.undoes and isinstance(tool, BatchTool):
+            plan = await undoing.heading(await session.db(), intent.undoes)
+        else:
+            if intent.undoes:
+                await _check_undoable(session, intent.undoes)
+            args = await session.arguments(tool.plan_args, intent.arguments, undoing=bool(intent.undoes))
+            plan = await tool.plan(await session.store(), args)
     check_reach(session, intent, plan)
     if intent.undoes:
         return plan.model_copy(update={"summary": f"Undo {intent.undoes}: {plan.summary}"})

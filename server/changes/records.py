@@ -57,6 +57,7 @@ class ChangeRecord(Data):
     revert_at: datetime | None
     authorised: bool
     alert: str | None
+    setbacks: int
 
     @property
     def timing(self) -> Timing:
@@ -64,6 +65,8 @@ class ChangeRecord(Data):
 
     @property
     def took_effect(self) -> bool:
+        if self.plan.batch:
+            return bool(self.plan.batch.changed)  # a cancelled one too
         return self.status in (Status.APPLIED, Status.PARTLY_APPLIED)
 
     @property
@@ -98,16 +101,31 @@ async def update(
     db: Connection, change: ChangeRecord, only_if: Collection[Status] = (), /, **columns: Value
 ) -> ChangeRecord | None:
     """None if someone else has moved the change on: to a later attempt, or out of the expected status."""
+    rows = await _update(db, change, only_if, columns, _COLUMNS)
+    return _record(rows[0]) if rows else None
+
+
+async def touch(db: Connection, change: ChangeRecord, /, **columns: Value) -> bool:
+    """`update`, for a caller that does not need the record read again."""
+    return bool(await _update(db, change, (), columns, "id"))
+
+
+async def _update(
+    db: Connection,
+    change: ChangeRecord,
+    only_if: Collection[Status],
+    columns: Mapping[str, Value],
+    returning: str,
+) -> list[asyncpg.Record]:
     expressions, values = _parameters(columns)
     assignments = ", ".join(f"{name} = {each}" for name, each in zip(columns, expressions, strict=True))
     last = len(values)
-    rows = await db.fetch(
+    return await db.fetch(
         f"""UPDATE changes SET {assignments}
             WHERE id = ${last + 1} AND attempts = ${last + 2} AND status = ANY(${last + 3}::text[])
-            RETURNING {_COLUMNS}""",
+            RETURNING {returning}""",
         *(*values, change.id, change.attempts, list(only_if or [change.status])),
     )
-    return _record(rows[0]) if rows else None
 
 
 async def select(db: Connection, condition: str, *values: Any) -> list[ChangeRecord]:

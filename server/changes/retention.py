@@ -14,7 +14,8 @@ async def forget_old_changes(db: Connection, kept_for: timedelta) -> None:
     for change in await records.select(db, "status = 'awaiting_approval' AND expires_at < now()"):
         await ledger.move(db, change, Status.EXPIRED, only_if=[Status.AWAITING_APPROVAL])
     await db.execute(
-        "DELETE FROM changes WHERE status = 'preview' AND expires_at < now() - $1::interval", _PREVIEWS_KEPT
+        "DELETE FROM changes WHERE status IN ('preview', 'previewing') AND expires_at < now() - $1::interval",
+        _PREVIEWS_KEPT,
     )
     # A job's rows go with it. A change that still holds a lock stays until a person has settled it.
     await db.execute(

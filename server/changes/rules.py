@@ -45,7 +45,7 @@ class ApprovalRule(BaseModel):
             *_listed(self.areas, {each: f"a change in {each}" for each in areas}),
             *_listed(self.concerns, {each: _IN_WORDS[each] for each in plan.concerns}),
             *_above(self.above_amount, value, "an amount above {}"),
-            *_above(self.above_rows, len(plan.rows) or 1, "more than {} rows"),
+            *_above(self.above_rows, plan.row_count or 1, "more than {} rows"),
             *_above(self.above_price_change_percent, largest_move, "a price change of over {}%"),
             *_above(self.above_price_cut_percent, plan.price_cut_percent, "a price cut of over {}%"),
         ]

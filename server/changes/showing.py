@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from server.changes import records
-from server.changes.outcome import Outcome, ShownChange, ShownRow, ShownStep
+from server.changes.batches.showing import add_batch
+from server.changes.outcome import ROWS_IN_A_PAGE, Outcome, ShownChange, ShownRow, ShownStep
 from server.changes.plan import Plan, Row
 from server.changes.planning import Intent, approval_for
 from server.changes.records import ChangeRecord
@@ -12,10 +13,11 @@ from server.db.connection import Connection
 from server.magento.model import StoreModel
 from server.session import Session
 
-ROWS_IN_A_PAGE = 100
 _ROWS_IN_A_PREVIEW = 20
 
 _NEXT = {
+    Status.PREVIEWING: "Nothing has changed. The preview is being worked out: follow it with get_change, "
+    "giving the plan_id.",
     Status.PREVIEW: "Nothing has changed. Show this to the user; if they agree, repeat the call with "
     "confirm: true and this plan_id.",
     Status.UNCHANGED: "The store is already as asked.",
@@ -47,9 +49,11 @@ def unchanged(tool: str, plan: Plan) -> Outcome:
     return outcome
 
 
-async def outcome_of(session: Session, change: ChangeRecord, first_row: int = 0) -> Outcome:
+async def outcome_of(session: Session, change: ChangeRecord, first_row: int | None = None) -> Outcome:
     db = await session.db()
     outcome = await _shown(db, session.runtime.model, change, first_row)
+    if outcome.batch:
+        outcome.batch.all_rows_at = f"{session.runtime.console_url}/approvals?id={change.id}"
     if change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL, Status.NOT_APPLIED):
         outcome.expires_at = session.runtime.model.local_time(change.expires_at)
     if change.status is Status.PREVIEW:
@@ -58,17 +62,17 @@ async def outcome_of(session: Session, change: ChangeRecord, first_row: int = 0)
     return outcome
 
 
-async def whole(db: Connection, model: StoreModel, change: ChangeRecord) -> Outcome:
-    """For the person who decides it, who must see every row that they would approve."""
-    outcome = await _shown(db, model, change, 0)
+async def whole(db: Connection, model: StoreModel, change: ChangeRecord, first_row: int = 0) -> Outcome:
+    """For the person who decides it, who must see every row: those of a batch plan by the page."""
+    outcome = await _shown(db, model, change, first_row)
     if change.plan.rows and outcome.progress is None:
         outcome.rows = _planned_rows(change.plan.rows)
     return outcome
 
 
-async def _shown(db: Connection, model: StoreModel, change: ChangeRecord, first_row: int) -> Outcome:
+async def _shown(db: Connection, model: StoreModel, change: ChangeRecord, first_row: int | None) -> Outcome:
     outcome = _from_plan(change.status, change.tool, change.plan)
-    if change.status is Status.PREVIEW:
+    if change.status in (Status.PREVIEWING, Status.PREVIEW):
         outcome.plan_id = change.id
     else:
         outcome.change_id = change.id
@@ -83,7 +87,9 @@ async def _shown(db: Connection, model: StoreModel, change: ChangeRecord, first_
     if change.attempt:
         _add_attempt(outcome, change)
     if change.plan.rows:
-        await _add_rows(outcome, db, change, first_row)
+        await _add_rows(outcome, db, change, first_row or 0)
+    if change.plan.batch:
+        await add_batch(outcome, db, change, first_row)
     return outcome
 
 

@@ -21,7 +21,7 @@ from server.tools.kit.tool import Toolset
 
 tools = Toolset("changes")
 
-_UNCONFIRMED = (Status.PREVIEW, Status.EXPIRED, Status.SUPERSEDED)
+_UNCONFIRMED = (Status.PREVIEWING, Status.PREVIEW, Status.EXPIRED, Status.SUPERSEDED)
 
 
 class PlanArgs(Args):
@@ -35,7 +35,7 @@ class OneChange(Args):
 
 
 class ChangeArgs(OneChange):
-    first_row: Annotated[int, Field(ge=0, le=10**6)] = 0
+    first_row: Annotated[int, Field(ge=0, le=10**6)] | None = None
     """A job's rows come 100 at a time, problems first."""
 
 
@@ -104,8 +104,8 @@ async def cancel_change(session: Session, args: OneChange) -> Outcome:
         raise ToolError(
             f"{change.id} is the agreed end of {change.undoes}. To keep that, make the change anew."
         )
-    if change.status in (Status.QUEUED, Status.RUNNING) and not change.job_id:
-        change = await jobs.cancel(db, change, by=caller.admin_id, address=session.address)
+    if change.status in (Status.PREVIEWING, Status.QUEUED, Status.RUNNING) and not change.job_id:
+        change = await jobs.cancel(session, change)
     elif change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL, Status.SCHEDULED, Status.NOT_APPLIED):
         why = f"Cancelled by {caller.admin}."
         moved = await ledger.move(
@@ -136,13 +136,14 @@ async def search_changes(session: Session, args: ChangeSearch) -> Page[ChangeRow
     db, catalogue = await session.db(), session.runtime.catalogue
     condition = """
         job_id IS NULL AND authority = ANY($1)
-        AND (status NOT IN ('preview', 'superseded') OR approval IS NOT NULL
+        AND (status NOT IN ('previewing', 'preview', 'superseded') OR approval IS NOT NULL
              OR $3 = status AND connection_id = $2)
         AND ($3::text IS NULL OR $3 = CASE WHEN status IN ('preview', 'awaiting_approval')
                                             AND expires_at < now() THEN 'expired' ELSE status END)
         AND ($4::text IS NULL OR $4 IN (tool, authority)) AND ($5::text IS NULL OR lower(admin) = lower($5))
         AND ($6::text[] IS NULL OR EXISTS (SELECT FROM unnest(entities) e
-                                           WHERE e = ANY($6) OR substr(e, strpos(e, ' ') + 1) = ANY($6)))
+                                           WHERE e = ANY($6) OR substr(e, strpos(e, ' ') + 1) = ANY($6))
+             OR id IN (SELECT change_id FROM batch_rows WHERE lower(key) = ANY($6) AND status <> 'rejected'))
         AND created_at >= coalesce($7::timestamptz, '-infinity')
         AND created_at < coalesce($8::timestamptz, 'infinity')"""
     about = (args.about or "").casefold().replace("#", "")

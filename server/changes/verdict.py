@@ -8,6 +8,7 @@ from server.changes.plan import Change, Data, Observed, Plan, Step
 
 
 class Status(StrEnum):
+    PREVIEWING = "previewing"  # a batch plan's rows are being worked out
     PREVIEW = "preview"
     UNCHANGED = "unchanged"  # the store is already as asked
     AWAITING_APPROVAL = "awaiting_approval"

@@ -60,7 +60,7 @@ def _message(runtime: Runtime, change: ChangeRecord) -> dict[str, Any]:
         "reasons": list(change.approval.reasons) if change.approval else [],
         "amount": money(value.amount) if value else None,
         "currency": value.currency if value else None,
-        "rows": len(change.plan.rows) or None,
+        "rows": change.plan.row_count or None,
         "expires_at": change.expires_at if event == Status.AWAITING_APPROVAL else None,
         "url": url,
     }

@@ -7,11 +7,13 @@ from typing import Any, TypedDict, TypeVar, Unpack, get_type_hints
 
 from pydantic import create_model
 
+from server.changes.batches.kind import Batcher
 from server.changes.outcome import Outcome
 from server.changes.plan import Observed, Plan, Sent
 from server.magento.reader import StoreReader
 from server.magento.request import Route
 from server.tools.kit.args import Args, Confirmation
+from server.tools.kit.pages import Savable, SavedSearch
 from server.tools.kit.results import Result
 
 Reading = TypeVar("Reading", bound=Callable[[StoreReader, Any], Awaitable[Result]])
@@ -53,10 +55,21 @@ class WriteTool(Tool):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class BatchTool(WriteTool):
+    """Its plan is a heading with a `Batch`. The rows come from its batcher, which also reads them back."""
+
+    batcher: Batcher
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class ServiceTool(Tool):
     """Works on Storehand's own records or on other tools, so it is given the caller's session."""
 
     serve: Callable[[Any, Any], Awaitable[Result]]
+
+
+async def _row_by_row(store: StoreReader, sent: Sent) -> Observed:
+    raise TypeError("A batch plan is read back by its batcher.")
 
 
 class Traits(TypedDict, total=False):
@@ -79,22 +92,33 @@ class Toolset:
     tools: list[Tool] = field(default_factory=list)
 
     def read(
-        self, title: str, *, right: str | None, **traits: Unpack[Traits]
+        self, title: str, *, right: str | None, savable: bool = False, **traits: Unpack[Traits]
     ) -> Callable[[Reading], Reading]:
+        """`savable` gives a paged search the argument `save_as_csv`."""
+
         def add(function: Reading) -> Reading:
-            self.tools.append(ReadTool(read=function, **self._define(function, title, right, traits)))
+            own = self._define(function, title, right, traits)
+            if savable:
+                own["args"] = create_model(own["args"].__name__, __base__=(Savable, own["args"]))
+                own["result"] = create_model("Saved", __base__=own["result"], file=(SavedSearch | None, None))
+            self.tools.append(ReadTool(read=function, **own))
             return function
 
         return add
 
     def write(
-        self, title: str, *, right: str, read_back: ReadBack, **traits: Unpack[WriteTraits]
+        self, title: str, *, right: str, read_back: ReadBack | Batcher, **traits: Unpack[WriteTraits]
     ) -> Callable[[Planning], Planning]:
         def add(function: Planning) -> Planning:
             own = self._define(function, title, right, traits)
             confirmable = create_model(own["args"].__name__, __base__=(Confirmation, own["args"]))
             own.update(args=confirmable, plan_args=own["args"], result=Outcome)
-            self.tools.append(WriteTool(plan=function, read_back=read_back, writes=True, **own))
+            own.update(plan=function, writes=True)
+            self.tools.append(
+                BatchTool(batcher=read_back, read_back=_row_by_row, **own)
+                if isinstance(read_back, Batcher)
+                else WriteTool(read_back=read_back, **own)
+            )
             return function
 
         return add

@@ -1,0 +1,129 @@
+"""Applies one batch of rows: lock, read again, record intent, send, read back, record.
+
+While rows are `applying`, the change has a `settle_at` and keeps their locks, even if its process dies.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+import anyio
+
+from server.changes import locks, records
+from server.changes.applying import EntityBusy, settling_time
+from server.changes.batches import judging, table, undoing
+from server.changes.batches.kind import Batcher, BatchRow, Values
+from server.changes.batches.sending import Delivery
+from server.changes.planning import batcher_of
+from server.changes.records import ChangeRecord, FromNow
+from server.changes.verdict import Ending, Status
+from server.db.connection import Connection
+from server.errors import ToolError
+from server.magento.errors import Unreachable, is_passing
+from server.magento.reader import StoreReader
+from server.runtime import Links
+
+_MOST_ROWS = 500
+_SECONDS = 5  # of the store's time: no lock is held, and no cancellation waits, for much longer
+
+
+async def next_batch(db: Connection, batcher: Batcher, job: ChangeRecord) -> list[BatchRow]:
+    queued = await table.select(db, job.id, f"status = 'queued' ORDER BY position LIMIT {_MOST_ROWS}")
+    seconds = 0.0
+    for count, row in enumerate(queued, 1):
+        if (seconds := seconds + batcher.weigh(job.plan.facts, row).seconds) >= _SECONDS:
+            return queued[:count]
+    return queued
+
+
+async def apply_batch(db: Connection, links: Links, job: ChangeRecord, rows: Sequence[BatchRow]) -> None:
+    """Raises a `ToolError` if the job cannot get on just now."""
+    batcher, store = batcher_of(links.runtime, job.tool), _reader(links)
+    if taken := await locks.hold(db, job.id, [each for row in rows for each in batcher.entities(row)]):
+        raise EntityBusy(f"It waits for {taken[1]}, another change to {taken[0]}.")
+    try:
+        if job.undoes:
+            await undoing.skip_undone(db, job, rows)
+        now = await batcher.read(store, job.plan.facts, rows)
+        for row in _with_status(rows, Status.QUEUED):
+            judging.aim(batcher, row, now.get(row.key))
+        going = _with_status(rows, Status.QUEUED)
+        stages = await batcher.writes(store, job.plan.facts, going)
+    except ToolError:
+        await locks.release(db, job.id)
+        raise
+    # From here on nothing may interrupt it, not even a reload of the keeper.
+    with anyio.CancelScope(shield=True):
+        for row in going:
+            row.status = Status.APPLYING
+        # On the connection that owns the change: if that has gone, so has the right to send.
+        await _record(db, links, job, rows, may_take=timedelta(seconds=links.runtime.store.timeout))
+        delivery = Delivery(links.client.send)
+        await delivery.deliver(stages)
+        await _read_back(db, links, job, going, delivery)
+    if delivery.trouble:
+        raise Unreachable(delivery.trouble)
+
+
+async def settle_batch(db: Connection, links: Links, job: ChangeRecord) -> None:
+    """Look at the rows whose answer was lost, or whose process was."""
+    rows = await table.select(db, job.id, "status = 'applying' ORDER BY position")
+    await _read_back(db, links, job, rows, None)
+    if any(row.status is Status.APPLYING for row in rows):
+        raise Unreachable(
+            "The answer to some rows was lost. They are looked at again before anything is sent."
+        )
+
+
+async def _read_back(
+    db: Connection, links: Links, job: ChangeRecord, rows: Sequence[BatchRow], delivery: Delivery | None
+) -> None:
+    batcher = batcher_of(links.runtime, job.tool)
+    waited = not delivery and await db.fetchval(
+        "SELECT settle_at <= now() FROM changes WHERE id = $1", job.id
+    )
+    now: Mapping[str, Values] = await batcher.read(_reader(links), job.plan.facts, rows)
+    for row in rows:
+        ending = delivery.ending(row.key) if delivery else Ending.LOST
+        if ending is not Ending.LOST or waited or judging.has_arrived(row, now.get(row.key)):
+            judging.judge(batcher, row, now.get(row.key), ending, delivery and delivery.errors.get(row.key))
+    # Before the outcome is recorded, so that a crash cannot leave it out.
+    await _follow_up(db, links, job, [row for row in rows if row.done or row.status is Status.UNKNOWN])
+    await _record(db, links, job, rows, may_take=timedelta() if delivery else None)
+
+
+async def _follow_up(db: Connection, links: Links, job: ChangeRecord, rows: Sequence[BatchRow]) -> None:
+    batcher, delivery = batcher_of(links.runtime, job.tool), Delivery(links.client.send)
+    try:
+        await delivery.deliver(await batcher.follow_up(_reader(links), job.plan.facts, rows))
+    except ToolError as error:
+        if is_passing(error):
+            raise
+        delivery.errors[""] = str(error)
+    if delivery.trouble:
+        raise Unreachable(delivery.trouble)
+    if delivery.errors and job.plan.batch and not job.plan.batch.not_followed_up:
+        batch = job.plan.batch.model_copy(update={"not_followed_up": next(iter(delivery.errors.values()))})
+        await records.touch(db, job, plan=job.plan.model_copy(update={"batch": batch}))
+
+
+async def _record(
+    db: Connection, links: Links, job: ChangeRecord, rows: Sequence[BatchRow], may_take: timedelta | None
+) -> None:
+    """`may_take`: how long from now a request can be under way. None if none has gone out since last time."""
+    async with db.transaction():
+        await table.save(db, job.id, rows)
+        if job.undoes:
+            await undoing.mark_undone(db, job, rows)
+        if not _with_status(rows, Status.APPLYING):
+            await records.touch(db, job, settle_at=None)
+            await locks.release(db, job.id)
+        elif may_take is not None:
+            await records.touch(db, job, settle_at=FromNow(may_take + settling_time(links.runtime)))
+
+
+def _with_status(rows: Sequence[BatchRow], status: Status) -> list[BatchRow]:
+    return [row for row in rows if row.status is status]
+
+
+def _reader(links: Links) -> StoreReader:
+    return StoreReader(links.client.send, links.runtime.model)
