@@ -10,8 +10,10 @@ from server.changes import pipeline
 from server.changes.outcome import Outcome
 from server.changes.planning import Intent, digest
 from server.errors import ToolError
+from server.files.searches import save_search
 from server.session import Forbidden, Session, UnknownTool
 from server.tools.kit.args import Confirmation, check_text
+from server.tools.kit.pages import Savable
 from server.tools.kit.results import Result, present
 from server.tools.kit.tool import ReadTool, ServiceTool, Tool, WriteTool
 
@@ -64,5 +66,7 @@ async def _run(session: Session, tool: Tool, arguments: Mapping[str, Any]) -> Re
             session, Intent(tool=tool.name, arguments=own, authority=tool.name), call, args
         )
     assert isinstance(tool, ReadTool)
+    if isinstance(args, Savable) and args.save_as_csv:
+        return await save_search(session, tool, args)
     with session.reading():
         return await tool.read(await session.store(), args)

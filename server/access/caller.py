@@ -14,7 +14,7 @@ from server.db.connection import Connection
 from server.errors import OperatorError
 
 # Whoever can run commands on this machine holds the store's keys anyway.
-_OPERATOR = UUID(int=0)
+OPERATOR = UUID(int=0)
 _COMMAND_LINE = "command line"
 
 
@@ -94,7 +94,7 @@ async def authenticate(
 async def local_caller(db: Connection, admin: str | None, grants: Iterable[str]) -> Caller:
     """For a command run on this machine: as the named admin, or as the operator, who holds every right."""
     if admin is None:
-        return _local(_OPERATOR, "operator", Role(OWNER, frozenset({EVERYTHING})), grants)
+        return _local(OPERATOR, "operator", Role(OWNER, frozenset({EVERYTHING})), grants)
     row = await db.fetchrow(
         f"""SELECT a.id, a.name, {ROLE_COLUMNS} FROM admins a JOIN roles r ON r.name = a.role
             WHERE lower(a.name) = lower($1) AND a.active""",
@@ -120,7 +120,7 @@ async def caller_now(db: Connection, connection_id: UUID, local_grants: Iterable
     if row:
         return Caller.from_row(row)
     name = await db.fetchval("SELECT name FROM admins WHERE id = $1 AND active", str(connection_id))
-    return await local_caller(db, name, local_grants) if name or connection_id == _OPERATOR else None
+    return await local_caller(db, name, local_grants) if name or connection_id == OPERATOR else None
 
 
 def _local(admin_id: UUID, admin: str, role: Role, grants: Iterable[str]) -> Caller:

@@ -21,6 +21,7 @@ _IDENTIFIERS = (
     "customer_id",
     "sku",
     "change_id",
+    "file_id",
     "id",
 )
 

@@ -50,8 +50,10 @@ async def _visit(pages: Sequence[Page], page: Page, view: View, request: Request
     admin = await sessions.resume(db, cookie)
     if admin is None:
         return sign_in.ask(request)
-    posted = request.method == "POST"
-    fields = await posted_fields(links.runtime, request, cookie) if posted else Fields(request.query)
+    if request.method == "POST":
+        fields = await posted_fields(links.runtime, request, cookie, page.upload_megabytes)
+    else:
+        fields = Fields(request.query)
     menu = [each for each in pages if each.menu and each.admits(admin)]
     visit = Visit(request=request, links=links, db=db, cookie=cookie, admin=admin, menu=menu, fields=fields)
     try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 from urllib.parse import urlencode, urlsplit
 from uuid import UUID
 
@@ -27,9 +27,15 @@ class Page:
     menu: str | None = None
     get: View | None = None
     post: View | None = None
+    upload_megabytes: int = 0  # the largest file that its form may carry
 
     def admits(self, admin: Admin) -> bool:
         return self.right is None or admin.role.holds(self.right)
+
+
+class Upload(NamedTuple):
+    name: str
+    content: bytes
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,7 @@ class Fields:
     """The query of a GET, or the form of a POST."""
 
     pairs: Sequence[tuple[str, str]]
+    uploads: Sequence[Upload] = ()
 
     def all(self, name: str) -> list[str]:
         return [value for key, value in self.pairs if key == name]

@@ -21,12 +21,15 @@ class Number(NamedTuple):
 
 Cell = str | Number | date
 
+UNCALCULATED = "=…"  # stands for a formula that was saved without its result
+
+_SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"}
 _LONGEST_VALUE = 60
 _MOST_DECIMALS = 6  # what Magento keeps
 _TOO_LARGE = 10**12
 
 _NUMBER = re.compile(
-    r"(?P<minus>-?) ?(?P<before>[^\d.,+-]*?\.??) ?(?P<sign>[-+]?)"
+    r"(?P<minus>-?) ?(?P<before>(?i:[fk]r\.)|[^\d.,+-]*?) ?(?P<sign>[-+]?)"
     r"(?P<figures>[.,]?[0-9](?:[0-9.,' ]*[0-9])?)(?:[.,]-{1,2})? ?(?P<after>[^\d.,-]*\.?)"
 )
 _TYPOGRAPHY = str.maketrans("\u2019\u2212\u2013", "'--")
@@ -36,6 +39,7 @@ _FIGURES: dict[DecimalMark, re.Pattern[str]] = {
     ".": re.compile(rf"(?P<whole>[0-9]*|{_IN_THREES % ','}|{_IN_LAKHS})(?:\.(?P<fraction>[0-9]+))?"),
     ",": re.compile(rf"(?P<whole>[0-9]*|{_IN_THREES % '.'})(?:,(?P<fraction>[0-9]+))?"),
 }
+_PIECES = {"", "pc", "pcs", "pieces", "units", "ea", "stk", "stück"}
 _CURRENCIES = {
     "$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU",
     "us$": "USD",
@@ -127,7 +131,7 @@ class Notation:
 
     def quantity(self, cell: Cell) -> Decimal:
         amount, unit, _ = self._number(cell)
-        if unit:
+        if unit.casefold().removesuffix(".") not in _PIECES:
             raise BadCell("is not a plain number")
         return amount
 
@@ -201,6 +205,13 @@ def text(cell: Cell) -> str:
     if isinstance(cell, Number):
         return f"{cell.amount:f}".zfill(cell.digits) + ("%" if cell.unit == "%" else "")
     return str(cell)
+
+
+def check_calculated(cell: Cell) -> None:
+    if cell in _SPREADSHEET_ERRORS:
+        raise BadCell("is a formula's error")
+    if cell == UNCALCULATED:
+        raise BadCell("is a formula with no result yet; open the file in a spreadsheet and save it")
 
 
 def flag(cell: Cell) -> bool:

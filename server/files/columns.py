@@ -28,6 +28,7 @@ _FIELDS = {
     IGNORE: ("type", "type_id", "product_type", "created_at", "updated_at"),
 }
 _FIELD_BY_HEADING = {comparable(each): name for name, others in _FIELDS.items() for each in (name, *others)}
+_MONEY = ("price", "special_price", "cost")
 _WITH_UNIT = re.compile(r"(.+?)(?: in | ?[(\[]| )([^\s()\[\]]{1,4})[)\]]?")
 _MOST_COLUMNS = 200
 
@@ -36,6 +37,10 @@ class Column(NamedTuple):
     heading: str
     field: str  # a field of the row, or the attribute's code
     attribute: Attribute | None = None
+
+    @property
+    def is_money(self) -> bool:
+        return self.attribute.input == "price" if self.attribute else self.field in _MONEY
 
 
 class Headings:
@@ -72,7 +77,8 @@ class Headings:
         if column := self._named(heading, meant, name):
             return column
         found = _WITH_UNIT.fullmatch(meant[:100])
-        if found and is_currency(found[2], None) and (column := self._named(heading, found[1], name)):
+        column = self._named(heading, found[1], name) if found and is_currency(found[2], None) else None
+        if found and column and column.is_money:
             if not is_currency(found[2], self._currency):
                 raise ToolError(f"{name}: the column {quoted(heading)} is not in {self._currency}.")
             return column

@@ -6,7 +6,7 @@ import re
 _START, _FORMULA = r"(?:^|(?<=;))", r"(?=['\s\"]*[=+\-@])"
 _UNGUARDED = re.compile(_START + _FORMULA)
 _GUARD = re.compile(f"{_START}'{_FORMULA}")
-_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+_NEGATIVE_NUMBER = re.compile(r"-(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
 def guarded(text: str) -> str:

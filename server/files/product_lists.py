@@ -19,7 +19,6 @@ from server.magento.model import StoreModel
 Value = bool | Decimal | date | list[str] | str
 
 _LONGEST_SKU = 64
-_SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"}
 _SHARED_BY_SOURCES = ("price", "special_price", "special_from", "special_to", "cost", "status", "categories")
 
 
@@ -105,7 +104,7 @@ class _Reader:
                 unclear.append((row, str(doubt)))
             except BadCell as fault:
                 sku = cells.text(row.cells[self._sku_at]) if self._sku_at < len(row.cells) else ""
-                self.rejected.append(Rejected(row.number, sku[:_LONGEST_SKU], f"{fault}"))
+                self.rejected.append(Rejected(row.number, sku[:_LONGEST_SKU], str(fault)))
         return unclear
 
     def _product(self, row: Row, parsers: dict[int, Callable[[Cell], Any]]) -> ListedProduct:
@@ -118,8 +117,7 @@ class _Reader:
             if cell == "" or (column := self._columns.get(index)) is None:
                 continue
             try:
-                if cell in _SPREADSHEET_ERRORS:
-                    raise BadCell("is a formula's error")
+                cells.check_calculated(cell)
                 (attributes if column.attribute else own)[column.field] = parsers[index](cell)
             except BadCell as fault:
                 located = type(fault)(f"column {cells.quoted(column.heading)}: {cells.quoted(cell)} {fault}")
@@ -136,11 +134,12 @@ class _Reader:
         return ListedProduct(row=row.number, **own, attributes=attributes)
 
     def _parser(self, column: Column, notation: Notation) -> Callable[[Cell], Any]:
+        if column.is_money:
+            return notation.money
         if attribute := column.attribute:
             labels = {label.casefold() for label in attribute.options.values()}
             by_input: dict[str, Callable[[Cell], Value]] = {
                 "boolean": cells.flag,
-                "price": notation.money,
                 "weight": notation.quantity,
                 "date": notation.day,
                 "multiselect": partial(cells.listed, known=labels),
@@ -148,7 +147,6 @@ class _Reader:
             return by_input.get(attribute.input, cells.text)
         by_field: dict[str, Callable[[Cell], Any]] = {
             "sku": _sku,
-            **dict.fromkeys(("price", "special_price", "cost"), notation.money),
             **dict.fromkeys(("special_from", "special_to"), notation.day),
             "quantity": notation.quantity,
             "source": cells.text,

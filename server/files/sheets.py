@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -20,6 +19,7 @@ from server.magento.names import suggest
 _MOST_TITLE_ROWS = 50
 _SEPARATORS = ",;\t|"
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_UNREADABLE = "\0"  # stands for a row that breaks the rules of CSV, which a title may do
 _NO_OPTIONS = SheetOptions()
 
 IsKey = Callable[[str], bool]
@@ -37,8 +37,8 @@ class Sheet:
 
 
 def comparable(heading: str) -> str:
-    """`Special Price`, `special_price` and `SpecialPrice` are one heading."""
-    return re.sub(r"[\W_]+", "", heading.casefold())
+    """`Special Price`, `special_price` and `SpecialPrice` are one heading. `Special Price %` is another."""
+    return re.sub(r"[\s_.:*#\"'?\ufeff\u200b-]+", "", heading.casefold())
 
 
 def read_sheet(
@@ -86,30 +86,22 @@ def _from_text(text: str, name: str, is_key: IsKey) -> Sheet | None:
     """The separator is the one that gives the header most columns."""
     if "\0" in text:
         raise _not_text(name)
-    content, sheets = text.encode(errors="replace"), []
-    for separator in _SEPARATORS:
-        with suppress(_BrokenRow):
-            sheets.append(_below_header(_csv_rows(content, name, separator), name, is_key))
+    content = text.encode(errors="replace")
+    sheets = (_below_header(_csv_rows(content, separator), name, is_key) for separator in _SEPARATORS)
     return max(filter(None, sheets), key=lambda sheet: len(sheet.header), default=None)
 
 
-class _BrokenRow(ToolError):
-    pass
-
-
-def _csv_rows(content: bytes, name: str, separator: str) -> Iterator[list[Cell]]:
+def _csv_rows(content: bytes, separator: str) -> Iterator[list[Cell]]:
     lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline=None)
     # Strict, or a quote that is never closed would swallow the rows after it.
-    reader, read = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 0
-    try:
-        for row in reader:
-            read += 1
-            yield [formulas.unguarded(cell).strip() for cell in row]
-    except csv.Error as error:
-        raise _BrokenRow(
-            f"{name}, row {read + 1}: a quoted cell does not end where it should, or is too long ({error}). "
-            "Mend that row, or save the file again from a spreadsheet."
-        ) from None
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        try:
+            yield [formulas.unguarded(cell).strip() for cell in next(reader)]
+        except csv.Error:
+            yield [_UNREADABLE]
+        except StopIteration:
+            return
 
 
 def _from_workbook(content: bytes, name: str, wanted: str | None, is_key: IsKey) -> Sheet | None:
@@ -148,7 +140,17 @@ def _numbered(raw: Iterator[list[Cell]], name: str) -> Iterator[Row]:
 
 def _body(rows: Iterator[Row], header: Row, name: str) -> Iterator[Row]:
     # A list made for printing repeats its header on each page.
-    for count, row in enumerate((row for row in rows if row.cells != header.cells), 1):
+    for count, row in enumerate((row for row in rows if not _repeats(row, header)), 1):
         if count > MOST_ROWS:
             raise too_many_rows(name)
+        if row.cells[0] == _UNREADABLE:
+            raise ToolError(
+                f"{name}, row {row.number}: a quoted cell does not end where it should, or has more than "
+                f"{csv.field_size_limit():,} characters. Mend that row, or save it again from a spreadsheet."
+            )
         yield row
+
+
+def _repeats(row: Row, header: Row) -> bool:
+    pairs = zip(row.cells, header.cells, strict=False)
+    return len(row.cells) == len(header.cells) and all(str(a).lower() == str(b).lower() for a, b in pairs)

@@ -8,22 +8,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 from decimal import Decimal
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import openpyxl
 
 from server.errors import ToolError
-from server.files.cells import Cell, Number, is_currency
+from server.files.cells import UNCALCULATED, Cell, Number, is_currency
 from server.files.limits import MOST_ROWS, too_many_rows
 
 _MEGABYTE = 1024 * 1024
 _MOST_MEGABYTES_UNPACKED = 64
 _MOST_PARTS = 1000
-# What openpyxl's time and memory grow with. It streams a worksheet, keeps the texts that cells share, and
-# builds a tree of any other part.
-_MOST_TAGS_BY_ROOT = {b"worksheet": 4_000_000, b"sst": 1_200_000}
-_MOST_OTHER_TAGS = 200_000
+# What openpyxl's time and memory grow with. It streams a worksheet, keeps the texts that cells share,
+# skips the order of calculation, and builds a tree of any other part.
+_MOST_TAGS = {b"worksheet": 4_000_000, b"sst": 1_200_000, b"calcChain": 1_000_000, b"": 200_000}
+_FULL_ROW = re.compile(rb"</c></row>(?<!<v></v></c></row>)(?<!/></c></row>)")
+_BARE_FORMULA = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _ROOT = re.compile(rb"<(?:\w+:)?(\w+)")
 _ROOM_FOR_TITLES = 100
 _WHOLE_DAY = (time(0), time(23, 59), time(23, 59, 59))
@@ -32,12 +34,26 @@ _WHOLE_DAY = (time(0), time(23, 59), time(23, 59, 59))
 warnings.filterwarnings("ignore", module="openpyxl")
 
 
+class _Measures(NamedTuple):
+    kind: bytes
+    tags: int
+    full_rows: int  # at least this many hold a value
+    bare_formulas: bool
+
+
 def worksheets(content: bytes, name: str) -> dict[str, Iterator[list[Cell]]]:
     """The rows of each visible sheet, by its title."""
     with _reading(name):
-        _check_size(content, name)
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
-    return {each.title: _rows(each, name) for each in book.worksheets if each.sheet_state == "visible"}
+        parts = _within_limits(content, name)
+        load = partial(openpyxl.load_workbook, read_only=True, keep_links=False)
+        values = load(io.BytesIO(content), data_only=True)
+        # A script saves formulas without results. Only a second reading tells those from empty cells.
+        formulas = load(io.BytesIO(content)) if any(part.bare_formulas for part in parts) else None
+    return {
+        each.title: _rows(each, formulas and formulas[each.title], name)
+        for each in values.worksheets
+        if each.sheet_state == "visible"
+    }
 
 
 @contextmanager
@@ -52,41 +68,50 @@ def _reading(name: str) -> Iterator[None]:
         ) from error
 
 
-def _check_size(content: bytes, name: str) -> None:
+def _within_limits(content: bytes, name: str) -> list[_Measures]:
     """Counting bytes takes a moment, where parsing them would take many seconds."""
     too_large = ToolError(f"{name} is too large once unpacked. Save just the list as CSV, or split it.")
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        parts = archive.infolist()
+        packed = archive.infolist()
         # zipfile gives no more of a part than it declares.
-        unpacked = sum(part.file_size for part in parts)
-        if len(parts) > _MOST_PARTS or unpacked > _MOST_MEGABYTES_UNPACKED * _MEGABYTE:
+        unpacked = sum(each.file_size for each in packed)
+        if len(packed) > _MOST_PARTS or unpacked > _MOST_MEGABYTES_UNPACKED * _MEGABYTE:
             raise too_large
-        tags_left = {**_MOST_TAGS_BY_ROOT, b"": _MOST_OTHER_TAGS}
-        for part in (part for part in parts if "/media/" not in part.filename):
-            kind, tags, full_rows = _measure(archive, part)
-            if full_rows > MOST_ROWS + _ROOM_FOR_TITLES:
-                raise too_many_rows(name)
-            tags_left[kind] -= tags
-        if min(tags_left.values()) < 0:
-            raise too_large
+        parts = [_measure(archive, each) for each in packed]
+    if any(part.full_rows > MOST_ROWS + _ROOM_FOR_TITLES for part in parts):
+        raise too_many_rows(name)
+    if any(sum(part.tags for part in parts if part.kind == kind) > most for kind, most in _MOST_TAGS.items()):
+        raise too_large
+    return parts
 
 
-def _measure(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> tuple[bytes, int, int]:
+def _measure(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> _Measures:
     with archive.open(part) as stream:
-        chunk, tags, full_rows = stream.read(_MEGABYTE), 0, 0
+        chunk, tags, full_rows, bare_formulas = stream.read(_MEGABYTE), 0, 0, False
         root = found[1] if (found := _ROOT.search(chunk)) else b""
         while chunk:
             tags += chunk.count(b"<")
-            full_rows += chunk.count(b"</c></row>") - chunk.count(b"<v></v></c></row>")
+            full_rows += len(_FULL_ROW.findall(chunk))
+            bare_formulas = bare_formulas or bool(_BARE_FORMULA.search(chunk))
             chunk = stream.read(_MEGABYTE)
-    return root if root in _MOST_TAGS_BY_ROOT else b"", tags, full_rows
+    return _Measures(root if root in _MOST_TAGS else b"", tags, full_rows, bare_formulas)
 
 
-def _rows(sheet: Any, name: str) -> Iterator[list[Cell]]:
+def _rows(values: Any, formulas: Any, name: str) -> Iterator[list[Cell]]:
     with _reading(name):
-        sheet.reset_dimensions()  # some programs state them wrongly, which would drop rows
-        for row in sheet.iter_rows():
-            yield [_cell(cell) for cell in row]
+        for row, written in zip(
+            _all_rows(values), _all_rows(formulas) if formulas else repeat(()), strict=False
+        ):
+            shown = [_cell(cell) for cell in row]
+            for index, cell in enumerate(written):
+                if cell.data_type == "f" and row[index].value is None and row[index].data_type == "n":
+                    shown[index] = UNCALCULATED
+            yield shown
+
+
+def _all_rows(sheet: Any) -> Any:
+    sheet.reset_dimensions()  # some programs state them wrongly, which would drop rows
+    return sheet.iter_rows()
 
 
 def _cell(cell: Any) -> Cell:

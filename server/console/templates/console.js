@@ -35,3 +35,20 @@ async function preview(form, signal) {
     part.replaceChildren(...page.getElementById(part.id).childNodes);
   }
 }
+
+// The server hangs up on too large an upload, and a browser may then show an error of its own.
+for (const input of document.querySelectorAll("input[data-most-bytes]")) {
+  input.addEventListener("change", () => {
+    input.setCustomValidity(input.files[0]?.size > input.dataset.mostBytes ? input.dataset.tooLarge : "");
+    input.reportValidity();
+  });
+}
+
+for (const button of document.querySelectorAll("button[data-copy]")) {
+  button.hidden = !navigator.clipboard; // there is none over plain http
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(button.dataset.copy);
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy"), 2000);
+  });
+}

@@ -80,7 +80,14 @@ class Customer(CustomerRow):
     addresses: list[SavedAddress]
 
 
-@tools.read("Search customers", right=MANAGE, routes=[customers.CUSTOMERS], everyday=True, shows_people=True)
+@tools.read(
+    "Search customers",
+    right=MANAGE,
+    routes=[customers.CUSTOMERS],
+    everyday=True,
+    shows_people=True,
+    savable=True,
+)
 async def search_customers(store: StoreReader, args: CustomerSearch) -> Page[CustomerRow]:
     """Find customer accounts by e-mail address, name, group, website (`store`) or sign-up date. Guests have
     no account: find them with search_orders."""

@@ -14,9 +14,11 @@ from server.tools.kit.results import Result
 
 T = TypeVar("T")
 
+LARGEST_PAGE = 100
+
 
 class PageArgs(Args):
-    page_size: Annotated[int, Field(ge=1, le=100)] = 20
+    page_size: Annotated[int, Field(ge=1, le=LARGEST_PAGE)] = 20
     cursor: str | None = None
     """`next_cursor` of the page before."""
 
@@ -37,6 +39,20 @@ class PageArgs(Args):
     def _search(self) -> str:
         filters = self.model_dump(mode="json", exclude={"page_size", "cursor"})
         return f"{zlib.crc32(json.dumps([type(self).__name__, filters], sort_keys=True).encode()):08x}"
+
+
+class Savable(PageArgs):
+    """What `savable=True` adds to a search's arguments."""
+
+    save_as_csv: bool = False
+    """All rows, to a file in the console."""
+
+
+class SavedSearch(Result):
+    file_id: str
+    name: str
+    rows: int
+    note: str
 
 
 class Page(Result, Generic[T]):

@@ -57,16 +57,22 @@ class Result(BaseModel):
         return ()
 
 
-def present(result: Result, mask: Mask | None) -> dict[str, Any]:
-    """The result as the caller sees it: masked, and within the size limit, saying in `cut` what was cut."""
+def shown(result: Result, mask: Mask | None) -> dict[str, Any]:
+    """The whole result, masked."""
 
     def dump(mask: Mask | None) -> dict[str, Any]:
         return result.model_dump(mode="json", exclude_none=True, context=mask)
 
     for record in result.mentioned() if mask else ():
         record.model_dump(context=mask)  # so that the mask knows them
+    data: dict[str, Any] = mask.over(dump) if mask else dump(None)
+    return data
+
+
+def present(result: Result, mask: Mask | None) -> dict[str, Any]:
+    """The result as the caller sees it: masked, and within the size limit, saying in `cut` what was cut."""
     while True:
-        data: dict[str, Any] = mask.over(dump) if mask else dump(None)
+        data = shown(result, mask)
         size = _size(data)
         if size <= MAX_RESULT_BYTES:
             return data

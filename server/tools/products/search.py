@@ -77,7 +77,13 @@ class Products(Page[ProductRow]):
     note: str | None = None
 
 
-@tools.read("Search products", right="Magento_Catalog::products", routes=[catalog.PRODUCTS], everyday=True)
+@tools.read(
+    "Search products",
+    right="Magento_Catalog::products",
+    routes=[catalog.PRODUCTS],
+    everyday=True,
+    savable=True,
+)
 async def search_products(store: StoreReader, args: ProductSearch) -> Products:
     """Find products, disabled and hidden ones included. Prices are base prices, before catalog rules and
     tax; configurable, grouped and most bundle products have none of their own. For stock, use get_stock."""

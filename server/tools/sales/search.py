@@ -87,6 +87,7 @@ class OrderRow(Result):
     routes=[sales.ORDERS],
     everyday=True,
     shows_people=True,
+    savable=True,
 )
 async def search_orders(store: StoreReader, args: OrderSearch) -> Page[OrderRow]:
     """Find orders, newest first, by status, customer, date, total or coupon. Use get_order for one order's
