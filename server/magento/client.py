@@ -13,7 +13,7 @@ import orjson
 
 from server import __version__
 from server.magento import errors
-from server.magento.request import StoreRequest
+from server.magento.request import GRAPHQL, StoreRequest
 from server.magento.routes.store import MODULES
 from server.magento.signing import BearerToken, Credentials, Dialect, Signable, authorization, encode_query
 
@@ -22,6 +22,7 @@ _IDLE_SECONDS = 2  # below Apache's 5 s, so that no write is sent down a connect
 _MAX_CONNECTIONS = 4
 _MAX_ANSWER_BYTES = 64 * 1024 * 1024
 _RETRY_PAUSES = (0.1, 0.5)
+_LONGEST_REFUSAL = 600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +38,7 @@ class StoreClient:
         self.dialect = dialect
         self._address = address
         self._url = urlsplit(address.url)
+        self._origin = f"{self._url.scheme}://{self._url.netloc}"
         self._pool = httpcore2.AsyncConnectionPool(
             ssl_context=address.tls,
             max_connections=_MAX_CONNECTIONS,
@@ -54,22 +56,30 @@ class StoreClient:
         """The store's JSON answer, or a `StoreError`. Reads are tried again; writes never are."""
         try:
             with anyio.fail_after(self._address.timeout):
-                return await self._retrying(request)
+                answer = await self._retrying(request)
         except TimeoutError:
             raise errors.NoAnswer(f"The store did not answer within {self._address.timeout:g} s.") from None
         except errors.MissingPermission:
             await self._check_that_we_are_known()
             raise
+        return (
+            answer.get(request.answer_field) if request.answer_field and isinstance(answer, dict) else answer
+        )
 
     async def _retrying(self, request: StoreRequest) -> Any:
+        attempt = self._as_a_guest if request.path == GRAPHQL else self._in_either_dialect
         for pause in _RETRY_PAUSES if request.only_reads else ():
             try:
-                return await self._in_either_dialect(request)
+                return await attempt(request)
             except errors.Crashed:
                 raise
             except (errors.Unreachable, errors.NoAnswer):
                 await anyio.sleep(pause)
-        return await self._in_either_dialect(request)
+        return await attempt(request)
+
+    async def _as_a_guest(self, request: StoreRequest) -> Any:
+        target, headers = f"{self._url.path}{GRAPHQL}", {"Store": request.scope}
+        return _parse_graphql(*await self._over_http("POST", target, headers, request.body))
 
     async def _in_either_dialect(self, request: StoreRequest) -> Any:
         signable, tried = self._signable(request), self.dialect  # a request beside this one may change it
@@ -109,33 +119,39 @@ class StoreClient:
     def _signable(self, request: StoreRequest) -> Signable:
         # The schema is the one route outside /V1/.
         path = request.path if request.path.startswith("/") else f"/V1/{request.path}"
-        origin = f"{self._url.scheme}://{self._url.netloc}"
-        return Signable(request.method, origin, f"{self._url.path}/rest/{request.scope}{path}", request.query)
+        whole_path = f"{self._url.path}/rest/{request.scope}{path}"
+        return Signable(request.method, self._origin, whole_path, request.query)
 
     async def _exchange(self, request: Signable, body: Any, dialect: Dialect) -> Any:
         target = f"{request.path}?{encode_query(request.query)}" if request.query else request.path
+        headers = {"Authorization": authorization(self._address.credentials, request, dialect)}
+        return _parse(*await self._over_http(request.method, target, headers, body))
+
+    async def _over_http(
+        self, method: str, target: str, own_headers: dict[str, str], body: Any
+    ) -> tuple[httpcore2.Response, bytes]:
         url = httpcore2.URL(
             scheme=self._url.scheme, host=self._url.hostname or "", port=self._url.port, target=target
         )
         headers = {
             "Host": self._url.netloc,
-            "Authorization": authorization(self._address.credentials, request, dialect),
+            **own_headers,
             "Accept": "application/json",
             "Content-Type": "application/json",
             "User-Agent": f"Storehand/{__version__}",
         }
-        content = None if request.method == "GET" else b"" if body is None else _to_json(body)
+        content = None if method == "GET" else b"" if body is None else _to_json(body)
         try:
             async with self._pool.stream(
-                request.method,
+                method,
                 url,
                 headers=list(headers.items()),
                 content=content,
                 extensions={"timeout": {"connect": _CONNECT_SECONDS}},
             ) as response:
-                return _parse(response, await _read_bounded(response))
+                return response, await _read_bounded(response)
         except (httpcore2.ConnectError, httpcore2.ConnectTimeout) as error:
-            raise errors.Unreachable(f"Cannot reach the store at {request.origin}: {_why(error)}.") from None
+            raise errors.Unreachable(f"Cannot reach the store at {self._origin}: {_why(error)}.") from None
         except (httpcore2.NetworkError, httpcore2.RemoteProtocolError, ssl.SSLError):
             raise errors.NoAnswer("The connection to the store broke before it had answered.") from None
 
@@ -155,6 +171,22 @@ def _parse(response: httpcore2.Response, body: bytes) -> Any:
             return orjson.loads(body)
     location = next((value for name, value in response.headers if name.lower() == b"location"), b"")
     raise errors.explain(response.status, body, location.decode("latin-1"))
+
+
+def _parse_graphql(response: httpcore2.Response, body: bytes) -> Any:
+    """Errors come with any status, some beside partial data."""
+    with suppress(orjson.JSONDecodeError):
+        match orjson.loads(body):
+            case {"errors": [{"message": str(message)}, *_]}:
+                raise errors.Refused(f"The storefront's GraphQL refused: {message[:_LONGEST_REFUSAL]}")
+            case {"data": dict(data)}:
+                return data
+    if response.status > 500:
+        raise errors.explain(response.status, body)
+    raise errors.NoSuchRoute(
+        f"{GRAPHQL} answered {response.status} without GraphQL's data. Its modules may be disabled, or a "
+        "proxy may block it."
+    )
 
 
 def _to_json(body: Any) -> bytes:

@@ -12,6 +12,7 @@ Method = Literal["GET", "POST", "PUT", "DELETE"]
 
 # With no code in the path Magento uses the default view, whose overrides hide the global values.
 ALL_VIEWS = "all"
+GRAPHQL = "/graphql"
 
 _PARAMETER = re.compile(r"\{[^}]*\}")
 # As a SKU, each of these would be taken for a fixed part of a neighbouring route, or resolved by a proxy.
@@ -26,6 +27,7 @@ class StoreRequest:
     body: Any = None
     scope: str = ALL_VIEWS
     only_reads: bool
+    answer_field: str | None = None
 
     def __post_init__(self) -> None:
         # Any query keeps the path's id from reaching a PUT's body, and Magento then creates a second record.
@@ -41,6 +43,7 @@ class Route:
     template: str
     resource: str | None  # the ACL resource that the integration needs; None if open to guests
     only_reads: bool = False  # for a POST that changes nothing
+    answer_field: str | None = None  # all that is kept of the answer: a new record's id, if not called `id`
 
     def __call__(
         self,
@@ -56,11 +59,20 @@ class Route:
             body=body,
             scope=scope,
             only_reads=self.only_reads or self.method == "GET",
+            answer_field=self.answer_field,
         )
 
     @property
     def key(self) -> str:
         return route_key(self.method, self.template)
+
+
+def graphql_query(query: str, variables: Mapping[str, Any], view_code: str) -> StoreRequest:
+    """Sent as a guest of that view, and answered with its `data`. A guest may run mutations; we may not."""
+    if not query.lstrip().startswith("query"):
+        raise ValueError("Only a query may be sent to the storefront.")
+    body = {"query": query, "variables": variables}
+    return StoreRequest(method="POST", path=GRAPHQL, body=body, scope=view_code, only_reads=True)
 
 
 def route_key(method: str, template: str) -> str:
