@@ -32,7 +32,8 @@ _NUMBER = re.compile(
     r"(?P<minus>-?) ?(?P<before>(?i:[fk]r\.)|[^\d.,+-]*?) ?(?P<sign>[-+]?)"
     r"(?P<figures>[.,]?[0-9](?:[0-9.,' ]*[0-9])?)(?:[.,]-{1,2})? ?(?P<after>[^\d.,-]*\.?)"
 )
-_TYPOGRAPHY = str.maketrans("\u2019\u2212\u2013", "'--")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # as East Asian keyboards type them
+_TYPOGRAPHY = str.maketrans("\u2019\u2212\u2013", "'--") | _FULL_WIDTH
 _IN_THREES = r"[1-9][0-9]{0,2}(?P<gap>[%s' ])(?:[0-9]{3}(?P=gap))*[0-9]{3}"
 _IN_LAKHS = r"[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
 _FIGURES: dict[DecimalMark, re.Pattern[str]] = {
@@ -170,7 +171,7 @@ class Notation:
 
     def _number(self, cell: Cell) -> Number:
         if not isinstance(cell, Number):
-            found = _NUMBER.fullmatch(_tidy(cell).translate(_TYPOGRAPHY))
+            found = _NUMBER.fullmatch(_tidy(cell))
             if not found or (found["before"] and found["after"]):
                 raise BadCell("is not a number")
             amount = self._amount(found["figures"])
@@ -215,7 +216,7 @@ def check_calculated(cell: Cell) -> None:
 
 
 def flag(cell: Cell) -> bool:
-    word = text(cell).casefold()
+    word = _tidy(cell).casefold().removesuffix(".")
     if word not in _YES and word not in _NO:
         raise BadCell("is neither yes nor no")
     return word in _YES
@@ -250,7 +251,7 @@ def _tidy(cell: Cell) -> str:
     whole = text(cell)
     if len(whole) > _LONGEST_VALUE:
         return ""
-    return " ".join(unicodedata.normalize("NFC", whole).split())
+    return " ".join(unicodedata.normalize("NFC", whole).translate(_TYPOGRAPHY).split())
 
 
 def _date(year: int, month: int, day: int) -> date | None:
