@@ -29,6 +29,7 @@ class Shop:
     tax_rates: list[Row] = field(default_factory=list)
     carriers: dict[str, Row] = field(default_factory=dict)
     payment_methods: dict[str, Row] = field(default_factory=dict)
+    price_rules: dict[int, Row] = field(default_factory=dict)
     coupons: dict[str, Row] = field(default_factory=dict)  # by code in lower case
 
     attributes: dict[str, Row] = field(default_factory=dict)
@@ -36,6 +37,8 @@ class Shop:
     categories: dict[int, Row] = field(default_factory=dict)
     products: dict[int, Row] = field(default_factory=dict)
     product_ids: dict[str, int] = field(default_factory=dict)  # by SKU in lower case
+    # By product id: its `_values` as the price index still has them, after a batch price route.
+    stale_prices: dict[int, dict[int, Row]] = field(default_factory=dict)
 
     stock_items: dict[int, Row] = field(default_factory=dict)  # by product id
     sources: dict[str, Row] = field(default_factory=dict)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from datetime import UTC, date, datetime
 from typing import Any, Literal
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 import orjson
 
@@ -176,4 +176,9 @@ class DemoStore:
         with self._lock:
             now = datetime.fromtimestamp(clock, UTC) + self._calendar_shift
             self.shop.now = f"{now:%Y-%m-%d %H:%M:%S}"
+            if request.path == f"{urlsplit(self.base_url).path}/graphql":
+                # Here, since the master of `storehand demo` imports this package, and graphql-core is large.
+                from server.demo import storefront
+
+                return storefront.answer(request, self.shop)
             return answer(request, subjects.ROUTES, self.shop, self._doorkeeper, settings)

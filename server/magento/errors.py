@@ -73,6 +73,12 @@ def fill(message: str, parameters: Any) -> str:
     return _PLACEHOLDER.sub(lambda found: str(parameters.get(found[1], found[0])), message)
 
 
+def rejections(answer: Any) -> list[str]:
+    """Why a batch price route rejected rows. It does not say which: most messages name the SKU, not all."""
+    rows = answer if isinstance(answer, list) else []
+    return [fill(each["message"], each.get("parameters")) for each in rows]
+
+
 def explain(status: int, body: bytes, location: str | None = None) -> StoreError:
     """The error for an answer that is not a success in JSON."""
     with suppress(orjson.JSONDecodeError):

@@ -8,7 +8,13 @@ from server.demo.rest.inputs import ListOf, texts
 from server.demo.rest.routes import Call, route
 from server.demo.shop import Row, visible
 from server.demo.subjects.products import product_by_sku
-from server.demo.subjects.stock import STOCKED_TYPES, salable_quantity, set_quantity
+from server.demo.subjects.stock import (
+    DEFAULT_SOURCE,
+    STOCKED_TYPES,
+    salable_quantity,
+    set_quantity,
+    verify_stock,
+)
 
 SOURCE = "Magento_InventoryApi::source"
 SALES = "Magento_InventorySalesApi::stock"
@@ -42,6 +48,22 @@ def save_source_items(call: Call) -> list[Row]:
         raise MagentoError("Could not save Source Item")
     for item in items:
         set_quantity(call.shop, item["sku"], item["source_code"], item["quantity"], bool(item["status"]))
+        if item["source_code"] == DEFAULT_SOURCE and item["sku"].lower() in call.shop.product_ids:
+            verify_stock(call.shop.stock_items[call.shop.product_ids[item["sku"].lower()]])
+    return []
+
+
+@route("POST", "inventory/source-items-delete", "Magento_InventoryApi::stock_source_item_assign")
+def delete_source_items(call: Call) -> list[Row]:
+    shop, items = call.shop, call.arg("sourceItems", _SOURCE_ITEMS)
+    if not items:
+        raise MagentoError("Input data is empty")
+    for item in items:
+        sku, source = item.get("sku", "").lower(), item.get("source_code")
+        if shop.source_items.get(sku, {}).pop(source, None) and not shop.source_items[sku]:
+            del shop.source_items[sku]
+        if source == DEFAULT_SOURCE and sku in shop.product_ids:
+            shop.stock_items[shop.product_ids[sku]].update(qty=Decimal(0), is_in_stock=False)
     return []
 
 

@@ -16,19 +16,19 @@ INVENTORY = "Magento_Catalog::catalog_inventory"
 DEFAULT_SOURCE = "default"
 DEFAULT_STOCK = 1
 STOCKED_TYPES = ("simple", "virtual", "downloadable")
+CONFIGURED = {
+    "min_qty": 0,
+    "min_sale_qty": 1,
+    "max_sale_qty": 10000,
+    "backorders": 0,
+    "notify_stock_qty": 1,
+    "qty_increments": 0,
+    "manage_stock": True,
+}
 
 
 def add_stock_item(shop: Shop, product: Row) -> None:
     is_parent = product["type_id"] not in STOCKED_TYPES
-    settings = {
-        "min_qty": 0,
-        "min_sale_qty": 1,
-        "max_sale_qty": 10000,
-        "backorders": 0,
-        "notify_stock_qty": 1,
-        "qty_increments": 0,
-        "manage_stock": True,
-    }
     shop.stock_items[product["id"]] = {
         "item_id": product["id"],
         "product_id": product["id"],
@@ -37,8 +37,8 @@ def add_stock_item(shop: Shop, product: Row) -> None:
         "is_in_stock": is_parent,
         "is_qty_decimal": False,
         "show_default_notification_message": False,
-        **settings,
-        **{f"use_config_{name}": True for name in settings},
+        **CONFIGURED,
+        **{f"use_config_{name}": True for name in CONFIGURED},
         "use_config_min_sale_qty": 1,
         "use_config_enable_qty_inc": True,
         "enable_qty_increments": False,
@@ -54,6 +54,13 @@ def set_quantity(shop: Shop, sku: str, source: str, quantity: Decimal, in_stock:
         shop.source_items.setdefault(sku.lower(), {})[source] = item
     if source == DEFAULT_SOURCE and sku.lower() in shop.product_ids:
         shop.stock_items[shop.product_ids[sku.lower()]].update(qty=quantity, is_in_stock=in_stock)
+
+
+def verify_stock(item: Row) -> None:
+    """A stock item with nothing to sell goes out of stock. None comes back by itself."""
+    empty = item["qty"] is None or (not item["backorders"] and item["qty"] <= item["min_qty"])
+    if item["manage_stock"] and empty:
+        item["is_in_stock"] = False
 
 
 def stock_of_view(shop: Shop, store_id: int) -> Row:
@@ -88,8 +95,19 @@ def salable_quantity(shop: Shop, product: Row, stock: Row) -> Decimal:
 
 
 def is_salable(shop: Shop, product: Row, stock: Row) -> bool:
+    item = shop.stock_items[product["id"]]
+    if product["type_id"] == "configurable":
+        children = (
+            shop.products[each] for each in product["_type_data"].get("configurable_product_links", ())
+        )
+        enabled = (each for each in children if value_in(each, ADMIN_STORE, "status") == "1")
+        return bool(item["is_in_stock"]) and any(is_salable(shop, each, stock) for each in enabled)
     if not is_counted(shop, product):
-        return bool(shop.stock_items[product["id"]]["is_in_stock"])
+        return bool(item["is_in_stock"] or not item["manage_stock"])
+    if item["backorders"]:
+        held = shop.source_items.get(product["sku"].lower(), {})
+        marked = any(held[source]["status"] for source in stock["_sources"] if source in held)
+        return marked if shop.multi_source else bool(item["is_in_stock"])
     return salable_quantity(shop, product, stock) > 0
 
 
@@ -124,12 +142,12 @@ def adjust(shop: Shop, product: Row, source: str, change: Decimal) -> None:
 
 @route("GET", "stockItems/:productSku", INVENTORY)
 def get_stock_item(call: Call) -> Row:
-    return call.shop.stock_items[_product(call)["id"]]
+    return call.shop.stock_items[named_product(call)["id"]]
 
 
 @route("GET", "stockStatuses/:productSku", INVENTORY)
 def get_stock_status(call: Call) -> Row:
-    shop, product = call.shop, _product(call)
+    shop, product = call.shop, named_product(call)
     stock = stock_of_view(shop, call.store_id)
     if value_in(product, ADMIN_STORE, "status") != "1":
         # A disabled product has no row in the stock index, and what passes for its item is blank.
@@ -144,7 +162,7 @@ def get_stock_status(call: Call) -> Row:
     }
 
 
-def _product(call: Call) -> Row:
+def named_product(call: Call) -> Row:
     sku = call.arg("productSku", str)
     if sku.lower() not in call.shop.product_ids:
         raise NotFound('The Product with the "%1" SKU doesn\'t exist.', sku)
