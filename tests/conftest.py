@@ -6,6 +6,8 @@ pytest_plugins = [
     "tests.support.server",
     "tests.support.shop",
     "tests.support.goods",
+    "tests.support.merchandise",
+    "tests.support.shelves",
     "tests.support.till",
     "tests.support.browser",
 ]

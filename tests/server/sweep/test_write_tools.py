@@ -2,6 +2,7 @@
 
 import asyncio
 import csv
+import inspect
 import json
 
 import pytest
@@ -37,8 +38,9 @@ def demo_options():
 
 
 @pytest.fixture
-async def example(name, shop):
-    return await EXAMPLES[name](shop)
+async def example(name, shop, shelves):
+    offered = {"shop": shop, "shelves": shelves}
+    return await EXAMPLES[name](*(offered[each] for each in inspect.signature(EXAMPLES[name]).parameters))
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Product attributes, their options, and the attribute sets that hold them."""
