@@ -12,6 +12,7 @@ class StoredFile:
     name: str
     media_type: str  # going by the name, so check the content before you rely on it
     content: bytes = field(repr=False)
+    origin: str = field(default="upload", compare=False)
 
 
 OpenFile = Callable[[str], Awaitable[StoredFile]]

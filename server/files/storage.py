@@ -83,7 +83,7 @@ async def save_local(db: Connection, caller: Caller, path: Path) -> str:
 
 async def open_for(db: Connection, caller: Caller, file_id: str) -> StoredFile:
     row = await db.fetchrow(
-        """SELECT name, media_type, content FROM files
+        """SELECT name, media_type, content, origin FROM files
            WHERE id = $1 AND admin_id = $2 AND ($3 OR NOT personal)""",
         *(file_id, caller.admin_id, caller.sees_people),
     )

@@ -11,6 +11,7 @@ from server.demo.rest.inputs import ListOf, integers, texts
 from server.demo.rest.routes import Call, route
 from server.demo.shop import ADMIN_STORE, Row, Shop, pick
 from server.demo.subjects import product_urls, stock, variant_links
+from server.demo.subjects.product_components import save_components
 from server.demo.subjects.product_values import write_value, write_values
 from server.demo.subjects.products import PRODUCTS, product_by_sku, show_with_stock
 from server.demo.subjects.scoped import value_in
@@ -53,7 +54,7 @@ def save_product(shop: Shop, store_id: int, sent: Row) -> Row:
     _check_columns(shop, product)
     _place(shop, product, more, custom)
     _write_attributes(shop, product, store_id, sent, custom)
-    product["_type_data"] |= pick(more, *_TYPE_LISTS)
+    save_components(shop, product, stored, sent, custom)
     variant_links.save_links(shop, product, more)
     before = product_urls.keys_in_use(shop, stored) if stored else {}
     product_urls.rewrite_urls(shop, product, before, keep_history=bool(custom.get("save_rewrites_history")))
@@ -152,7 +153,9 @@ def _check_columns(shop: Shop, product: Row) -> None:
 
 def _place(shop: Shop, product: Row, more: Row, custom: Row) -> None:
     """`category_ids` replaces the categories. `category_links` only adds, unless it is empty."""
-    product["_website_ids"] = sorted(more.get("website_ids", product["_website_ids"]))
+    product["_website_ids"] = sorted(
+        more["website_ids"] if "website_ids" in more else product["_website_ids"]
+    )
     if "category_ids" in custom:
         ids = map(int, custom["category_ids"] or ())
         product["_categories"] = {each: product["_categories"].get(each, 0) for each in ids}
@@ -178,14 +181,15 @@ def _write_attributes(shop: Shop, product: Row, store_id: int, sent: Row, custom
     for code, label in {"name": "Product Name", **({"price": "Price"} if priced else {})}.items():
         if value_in(product, store_id, code) is None:
             raise MagentoError(f'The "{label}" attribute value is empty. Set the attribute and try again.')
-    # An emptied key is made anew from the name, in a view too: there a null does not bring the default back.
-    if not value_in(product, store_id, "url_key") or not values.get("url_key", True):
-        key = product_urls.formatted(value_in(product, store_id, "name"))
-        write_value(shop, product, scope, "url_key", key)
+    # An emptied key is made anew from the name. In a view, the save sees only a name of the view's own.
+    name = product["_values"].get(scope, {}).get("name")
+    if name and not (value_in(product, store_id, "url_key") and values.get("url_key", True)):
+        write_value(shop, product, scope, "url_key", product_urls.formatted(name))
 
 
 def _commit(shop: Shop, stored: Row | None, product: Row) -> Row:
     product["updated_at"] = shop.now
+    shop.stale_prices.pop(product["id"], None)
     if stored:
         del shop.product_ids[stored["sku"].lower()]
         stored.clear()  # carts and tests hold on to the row itself

@@ -8,6 +8,7 @@ from server.demo.rest.errors import NotFound, invalid_attribute
 from server.demo.rest.routes import Call, route
 from server.demo.shop import ADMIN_STORE, Row, Shop, pick, visible
 from server.demo.subjects import stock
+from server.demo.subjects.product_galleries import gallery_in
 from server.demo.subjects.scoped import custom_attributes, value_in, values_in
 
 PRODUCTS = "Magento_Catalog::products"
@@ -129,6 +130,7 @@ def _show(product: Row, store_id: int) -> Row:
     return {
         **shown,
         **visible(product),
+        "media_gallery_entries": gallery_in(product, store_id),
         "extension_attributes": visible(extension | product["_type_data"]),
         "custom_attributes": custom_attributes(values),
     }

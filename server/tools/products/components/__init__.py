@@ -1,0 +1,1 @@
+"""What hangs on a product: images, links, bundle options, downloads and custom options."""
