@@ -9,7 +9,7 @@ import anyio
 from server.magento.criteria import Criteria, among
 from server.magento.paging import Record
 from server.magento.reader import StoreReader, together
-from server.magento.request import Route
+from server.magento.request import ALL_VIEWS, Route
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,12 +21,17 @@ _AT_ONCE = 3
 
 
 async def search_among(
-    store: StoreReader, route: Route, field: str, values: Iterable[object], criteria: Criteria
+    store: StoreReader,
+    route: Route,
+    field: str,
+    values: Iterable[object],
+    criteria: Criteria,
+    scope: str = ALL_VIEWS,
 ) -> list[Record]:
     """All records that meet `criteria` and have one of the values. With no values, nothing is asked."""
 
     async def search(batch: list[str]) -> list[Record]:
-        return await store.search_all(route, criteria.where_any(among(field, batch)))
+        return await store.search_all(route, criteria.where_any(among(field, batch)), scope)
 
     return [record for found in await for_each(_batches(values), search) for record in found]
 

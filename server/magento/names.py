@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from server.errors import ToolError
 from server.magento.facts import Section
-from server.magento.model import Attribute, StoreModel, View
+from server.magento.model import Attribute, StoreModel, View, Website
 from server.magento.reader import StoreReader
 from server.magento.request import ALL_VIEWS
 
@@ -42,6 +42,25 @@ async def view(store: StoreReader, name: str | None) -> View | None:
 
 def scope_of(view: View | None) -> str:
     return view.code if view else ALL_VIEWS
+
+
+async def website(store: StoreReader, name: str) -> Website:
+    """The website with this code, name or id."""
+
+    def find(model: StoreModel) -> list[Website]:
+        websites = {view.website.id: view.website for view in model.views}
+        by_code = _keys_named({key: each.code for key, each in websites.items()}, name)
+        by_name = _keys_named({key: each.name for key, each in websites.items()}, name)
+        return [websites[key] for key in by_code or by_name]
+
+    return await _one(
+        store,
+        "views",
+        f"website {name!r}",
+        find=find,
+        describe=lambda _, each: each.code,
+        hint=lambda model: suggest(name, (view.website.code for view in model.views)),
+    )
 
 
 async def category(store: StoreReader, name: str, *, fresh: bool = False) -> int:
@@ -81,6 +100,17 @@ async def customer_group(store: StoreReader, name: str) -> int:
         find=lambda model: _keys_named(model.customer_groups, name),
         describe=lambda _, each: f"id {each}",
         hint=lambda model: suggest(name, model.customer_groups.values()),
+    )
+
+
+async def attribute_set(store: StoreReader, name: str) -> int:
+    return await _one(
+        store,
+        "attribute_sets",
+        f"attribute set {name!r}",
+        find=lambda model: _keys_named(model.attribute_sets, name),
+        describe=lambda _, each: f"id {each}",
+        hint=lambda model: suggest(name, model.attribute_sets.values()),
     )
 
 

@@ -33,7 +33,11 @@ def write_values(shop: Shop, product: Row, store_id: int, sent: Row) -> None:
         elif attribute.get("default_value") and value_in(product, store_id, code) is None:
             write_value(shop, product, store_id, code, attribute["default_value"])
     _check_special_period(product, store_id)
-    if value_in(product, store_id, "special_price") and not value_in(product, store_id, "special_from_date"):
+    # In a view, the save sees only the view's own first day. An empty text counts as one.
+    has_start = (
+        "special_from_date" in product["_values"].get(store_id, ()) or sent.get("special_from_date") == ""
+    )
+    if value_in(product, store_id, "special_price") and not has_start:
         write_value(shop, product, store_id, "special_from_date", f"{_today(shop, store_id)} 00:00:00")
     if store_id != ADMIN_STORE:
         _pin_image_labels(product, store_id)

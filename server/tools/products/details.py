@@ -8,7 +8,8 @@ from server.magento.routes import catalog
 from server.tools.kit.args import Args, Sku, StoreName
 from server.tools.kit.results import Money, Quantity, Result, local_time
 from server.tools.kit.tool import Toolset
-from server.tools.products import parts, values
+from server.tools.products import overrides, parts, values
+from server.tools.products.saving import find_with_default
 
 tools = Toolset("products")
 
@@ -33,6 +34,12 @@ class CategoryRef(Result):
     path: str
 
 
+class Overrides(Result):
+    defaults: dict[str, Any]
+    """For each field that the view overrides, the default value that it hides."""
+    note: str = overrides.INFERRED
+
+
 class Product(Result):
     sku: str
     id: int
@@ -42,6 +49,7 @@ class Product(Result):
     visibility: str
     store: str
     """The view whose values these are, or `all`."""
+    overrides: Overrides | None = None
     currency: str | None
     price: Money | None
     """The base price, before catalog rules and tax."""
@@ -78,14 +86,14 @@ class Product(Result):
 )
 async def get_product(store: StoreReader, args: OneProduct) -> Product:
     """Show one product in full: prices, attributes by label, categories, images, links and options. With
-    `store`, that view's values; option labels stay the admin's."""
+    `store`, that view's values and overrides; option labels stay the admin's."""
     view = await names.view(store, args.store)
     scope = names.scope_of(view)
-    record = await store.find(catalog.PRODUCT(args.sku, scope=scope))
-    if record is None:
-        raise values.no_such_product(args.sku)
+    record, default = await find_with_default(store, args.sku, view)
     await _learn_names(store, record)
     product = _product(record, store.model, view)
+    if view:
+        product.overrides = Overrides(defaults=await overrides.hidden_defaults(store, record, default))
     if args.include and product.varies_by:
         children = await store.get(catalog.VARIANTS(product.sku, scope=scope))
         product.variants = [parts.variant(child, product.varies_by, store.model) for child in children]

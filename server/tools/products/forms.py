@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
 from server.errors import ToolError
 from server.magento import names
@@ -21,7 +22,7 @@ _IN_BRIEF = "attribute_code,default_value,is_required,is_user_defined"
 _IN_DETAIL = f"{_IN_BRIEF},attribute_id,frontend_input,backend_type,scope,apply_to,is_visible"
 _INPUTS = ("text", "textarea", "texteditor", "pagebuilder", "price", "weight", "date")
 _CHOICES = ("boolean", "select", "multiselect")
-_LONGEST_VARCHAR = 255
+LONGEST_VARCHAR = 255
 _FLAGS = {"true": "1", "yes": "1", "1": "1", "false": "0", "no": "0", "0": "0"}
 # Magento lists them as attributes, but keeps their values elsewhere.
 _ELSEWHERE = {
@@ -38,6 +39,9 @@ class Form:
     type_id: str
     in_set: Mapping[str, Record]  # by code, in brief
     detailed: Mapping[str, Record]  # those that were asked about, and the required ones
+
+    def for_type(self, type_id: str) -> "Form":
+        return replace(self, type_id=type_id)
 
     def field(self, code: str) -> Record:
         """An attribute that can be written on such a product."""
@@ -84,14 +88,14 @@ async def form_of(store: StoreReader, set_id: int, type_id: str, codes: Collecti
     wanted = Criteria(fields=_IN_DETAIL).where_any(
         [*among("attribute_code", codes), Filter("is_required", 1)]
     )
-    in_set, detailed, _ = await together(
+    found: list[Any] = await together(
         store.get(products.ATTRIBUTES_OF_SET(set_id, query={"fields": _IN_BRIEF})),
         store.search_all(catalog.ATTRIBUTES, wanted.sorted_by("attribute_code")),
         store.refresh_attributes(code for code in codes if _has_options(store, code)),
     )
     if set_id not in store.model.attribute_sets:
         await store.refresh("attribute_sets")
-    by_code = ({each["attribute_code"]: each for each in found} for found in (in_set, detailed))
+    by_code = ({each["attribute_code"]: each for each in records} for records in found[:2])
     return Form(store.model.attribute_sets.get(set_id, str(set_id)), type_id, *by_code)
 
 
@@ -141,6 +145,6 @@ def _plain_value(code: str, backend: str, text: str) -> str:
         if not re.fullmatch(r"-?[0-9]{1,9}", text):
             raise ToolError(f"{code} takes a whole number.")
         return str(int(text))
-    if backend == "varchar" and len(text) > _LONGEST_VARCHAR:
-        raise ToolError(f"{code} holds at most {_LONGEST_VARCHAR} characters, and this has {len(text)}.")
+    if backend == "varchar" and len(text) > LONGEST_VARCHAR:
+        raise ToolError(f"{code} holds at most {LONGEST_VARCHAR} characters, and this has {len(text)}.")
     return text

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from server.magento.model import View
 from server.magento.names import scope_of
 from server.magento.paging import Record
-from server.magento.reader import StoreReader
+from server.magento.reader import StoreReader, together
 from server.magento.request import StoreRequest
 from server.magento.routes import catalog, products
 from server.tools.products import forms, values
@@ -22,6 +22,12 @@ async def find_product(store: StoreReader, sku: str, view: View | None = None) -
     return record
 
 
+async def find_with_default(store: StoreReader, sku: str, view: View | None) -> tuple[Record, Record]:
+    """The product as that view shows it, and with its default values."""
+    records = await together(*(find_product(store, sku, each) for each in dict.fromkeys((view, None))))
+    return records[0], records[-1]
+
+
 def product_entity(sku: str) -> str:
     return f"product {sku.casefold()}"
 
@@ -33,11 +39,10 @@ def save_request(
     view: View | None = None,
     extension: Record | None = None,
 ) -> StoreRequest:
-    """`record` is as that view shows it. A None in `edits` empties a value, or removes the view's override."""
+    """`record` is as that view shows it. A None in `edits` empties a value, or removes an override."""
     held = values.stored_values(record)
-    sent: dict[str, Stored] = {code: None for code in form.filled_by_a_save() if code not in held} | dict(
-        edits
-    )
+    sent: dict[str, Stored] = {code: None for code in form.filled_by_a_save() if code not in held}
+    sent |= edits
     after = held | sent
     # A save starts a special price today if it finds no first day, and in a view it finds no inherited one.
     if after.get("special_price") and (view or not after.get("special_from_date")):

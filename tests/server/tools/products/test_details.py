@@ -73,8 +73,10 @@ async def test_any_type_takes_one_request(assistant, goods, sent):
     sent.clear()
     skus = ["ZQ-A", "ZQ-B", "ZQ-C", goods.configurable, goods.bundle, goods.grouped, goods.downloadable]
     for sku in skus:
-        await assistant.call("get_product", sku=sku, store="default")
-    assert sent == [f"products/{sku}" for sku in skus]
+        await assistant.call("get_product", sku=sku)
+    # A view's overrides take a second one.
+    await assistant.call("get_product", sku="ZQ-B", store="default")
+    assert sent == [f"products/{sku}" for sku in (*skus, "ZQ-B", "ZQ-B")]
 
 
 @live
