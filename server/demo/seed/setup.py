@@ -1,4 +1,4 @@
-"""Websites, currencies, taxes, customer groups, warehouses, coupons, and ways to ship and pay."""
+"""Websites, currencies, taxes, customer groups, warehouses, and ways to ship and pay."""
 
 from decimal import Decimal
 
@@ -20,11 +20,6 @@ def add_to(shop: Shop) -> None:
     for group_id, code in enumerate(("NOT LOGGED IN", "General", "Wholesale", "Retailer")):
         shop.customer_groups[group_id] = {"id": group_id, "code": code, "tax_class_id": RETAIL_CUSTOMER}
         shop.last_ids["customer_group"] = group_id
-    for rule_id, (code, percent, label) in enumerate(
-        (("WELCOME10", 10, "Welcome discount"), ("TRAIL25", 25, "Trail club")), 1
-    ):
-        coupon = {"rule_id": rule_id, "code": code, "percent": Decimal(percent), "label": label, "skus": []}
-        shop.coupons[code.lower()] = coupon
 
 
 def _add_stores(shop: Shop) -> None:

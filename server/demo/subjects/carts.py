@@ -10,6 +10,7 @@ from server.demo.shop import BASE_CURRENCY, Row, Shop, column, pick, visible
 from server.demo.subjects.addresses import POSTAL
 from server.demo.subjects.customers import customer_by_id, show_customer
 from server.demo.subjects.directory import region_fields
+from server.demo.subjects.discounts import used_coupon
 from server.demo.subjects.pricing import PricedLine, collect_totals, currency_of, is_virtual
 from server.demo.subjects.taxes import RETAIL_CUSTOMER
 
@@ -148,7 +149,7 @@ def set_coupon(call: Call) -> bool:
     """A code that is refused also removes the one before it."""
     cart = _filled_cart(call)
     cart.update(_coupon=call.arg("couponCode", str).strip().lower(), updated_at=call.shop.now)
-    if not collect_totals(call.shop, cart).discount:
+    if not used_coupon(call.shop, cart, collect_totals(call.shop, cart).rules):
         cart["_coupon"] = None
         raise NotFound("The coupon code isn't valid. Verify the code and try again.")
     return True

@@ -7,7 +7,7 @@ from server.demo.rest.errors import MagentoError, NotFound
 from server.demo.rest.inputs import texts
 from server.demo.rest.routes import Call, route
 from server.demo.shop import BASE_CURRENCY, Row, Shop, visible
-from server.demo.subjects import carts
+from server.demo.subjects import carts, discounts
 from server.demo.subjects.addresses import missing_fields
 from server.demo.subjects.cart_items import goods_in, is_in_stock
 from server.demo.subjects.carts import ADDRESS, MANAGE, called_cart
@@ -181,7 +181,7 @@ def _show_totals(shop: Shop, cart: Row) -> Row:
         "tax_amount": totals.tax,
         "base_currency_code": BASE_CURRENCY,
         "quote_currency_code": currency_of(shop, cart)[0],
-        "coupon_code": shop.coupons.get(cart["_coupon"], {}).get("code"),
+        "coupon_code": discounts.used_coupon(shop, cart, totals.rules).get("code"),
         "items_qty": sum(line.qty for line in totals.lines),
         "items": [_show_line(line) for line in totals.lines],
         "total_segments": _segments(shop, cart, totals),
@@ -206,7 +206,8 @@ def _show_line(priced: PricedLine) -> Row:
 def _segments(shop: Shop, cart: Row, totals: Totals) -> list[Row]:
     segments = [{"code": "subtotal", "title": "Subtotal", "value": totals.subtotal.shown}]
     if totals.discount:
-        title = f"Discount ({shop.coupons[cart['_coupon']]['label']})"
+        label = discounts.description(shop, cart, totals.rules)
+        title = f"Discount ({label})" if label else "Discount"
         segments.append({"code": "discount", "title": title, "value": -totals.discount.shown})
     if not is_virtual(cart):
         method = shipping_description(shop, cart)

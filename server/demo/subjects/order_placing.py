@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from server.demo.money import NOTHING, ZERO
 from server.demo.shop import BASE_CURRENCY, Row, Shop, pick
-from server.demo.subjects import payments, stock
+from server.demo.subjects import discounts, payments, stock
 from server.demo.subjects.addresses import POSTAL
 from server.demo.subjects.cart_items import goods_in
 from server.demo.subjects.carts import email_of
@@ -48,6 +48,7 @@ def place_order(shop: Shop, cart: Row, method: Row) -> Row:
         for product, qty in goods_in(shop, line, line["qty"]):
             stock.reserve(shop, product, cart["store_id"], qty)
     shop.orders[order["entity_id"]] = order
+    discounts.count_use(shop, cart, totals.rules)
     cart.update(
         is_active=False, reserved_order_id=order["increment_id"], updated_at=shop.now, _payment=method
     )
@@ -87,7 +88,6 @@ def _head(shop: Shop, cart: Row) -> Row:
 
 def _amounts(shop: Shop, cart: Row, totals: Totals) -> Row:
     currency, rate = currency_of(shop, cart)
-    coupon = shop.coupons.get(cart["_coupon"], {})
     return {
         **{f"{kind}_currency_code": BASE_CURRENCY for kind in ("global", "base", "store")},
         "order_currency_code": currency,
@@ -108,9 +108,9 @@ def _amounts(shop: Shop, cart: Row, totals: Totals) -> Row:
         "total_due": totals.grand_total,
         "total_item_count": sum(len(line.children) or 1 for line in totals.lines),
         "total_qty_ordered": sum(line.qty for line in totals.lines),
-        "coupon_code": coupon.get("code"),
-        "discount_description": coupon.get("label"),
-        "applied_rule_ids": str(coupon["rule_id"]) if coupon else None,
+        "coupon_code": discounts.used_coupon(shop, cart, totals.rules).get("code"),
+        "discount_description": discounts.description(shop, cart, totals.rules),
+        "applied_rule_ids": ",".join(str(rule["rule_id"]) for rule in totals.rules) or None,
         "_tax_rate": totals.tax_rate,
     }
 

@@ -1,4 +1,4 @@
-"""What a cart costs: each line's price, the coupon's discount, tax on what is left, and shipping."""
+"""What a cart costs: each line's price, the rules' discounts, tax on what is left, and shipping."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from server.demo.money import NOTHING, ZERO, Money, Rounding, total
 from server.demo.shop import Row, Shop
-from server.demo.subjects import taxes
+from server.demo.subjects import discounts, taxes
 from server.demo.subjects.customer_groups import NOT_LOGGED_IN
 from server.demo.subjects.products import ALL_GROUPS
 from server.demo.subjects.scoped import value_in
@@ -56,6 +56,7 @@ class PricedLine:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Totals:
     lines: list[PricedLine]
+    rules: list[Row]  # those that applied
     subtotal: Money
     subtotal_incl_tax: Money
     discount: Money
@@ -90,10 +91,12 @@ def collect_totals(shop: Shop, cart: Row) -> Totals:
     virtual = is_virtual(cart)
     tax_rate = taxes.rate_for(shop, cart["_billing" if virtual else "_shipping"])
     lines = [_price_line(shop, cart, line, tax_rate) for line in cart["_lines"]]
+    rules = discounts.apply_rules(shop, cart, lines, group_of(shop, cart), currency_of(shop, cart)[1])
     _add_tax(lines)
     carrier = None if virtual else shop.carriers.get(cart["_carrier"])
     return Totals(
         lines=lines,
+        rules=rules,
         subtotal=total(line.row_total for line in lines),
         subtotal_incl_tax=total(line.row_total_incl_tax for line in lines),
         discount=total(each.discount for line in lines for each in (line, *line.children)),
@@ -135,10 +138,9 @@ def _price(
         for tier in product["tier_prices"]
         if tier["customer_group_id"] in groups and qty >= tier["qty"]
     ]
-    price = Money.at_rate(min(regular, _special_price(shop, product, store_id) or regular, *offers), rate)
-    coupon = shop.coupons.get(cart["_coupon"])
-    applies = coupon and (not coupon["skus"] or product["sku"] in coupon["skus"])
-    percent = coupon["percent"] if coupon and applies else ZERO
+    price = Money.at_rate(
+        min(regular, special_price_today(shop, product, store_id) or regular, *offers), rate
+    )
     taxed = tax_rate and value_in(product, store_id, "tax_class_id") == str(taxes.TAXABLE_GOODS)
     tax_percent = tax_rate["rate"] if tax_rate and taxed else ZERO
     return PricedLine(
@@ -146,13 +148,11 @@ def _price(
         qty=qty,
         price=price,
         list_price=Money.at_rate(regular, rate),
-        discount=price.part(qty).part(percent, 100),
-        discount_percent=percent,
         tax_percent=tax_percent,
     )
 
 
-def _special_price(shop: Shop, product: Row, store_id: int) -> Decimal | None:
+def special_price_today(shop: Shop, product: Row, store_id: int) -> Decimal | None:
     """It runs from the first to the last of its dates, as days in the store's time zone."""
     special = value_in(product, store_id, "special_price")
     if special is None:

@@ -6,10 +6,12 @@ from server.demo.seed import empty_shop
 from server.demo.subjects import carts, stock
 from server.demo.subjects.cart_items import add_line
 from server.demo.subjects.categories import add_category
+from server.demo.subjects.coupons import add_coupon
 from server.demo.subjects.creditmemos import refund
 from server.demo.subjects.customers import add_customer
 from server.demo.subjects.invoices import invoice
 from server.demo.subjects.order_placing import place_order
+from server.demo.subjects.price_rules import add_rule
 from server.demo.subjects.products import add_product
 from server.demo.subjects.shipments import ship
 from tests.server.demo.replay import recorded_answer, recording
@@ -52,15 +54,13 @@ def _add_setup(shop):
     in_use = recorded_answer("store", "Tax rules")["items"][0]["tax_rate_ids"]
     rates = recorded_answer("store", "Tax rates")["items"]
     shop.tax_rates = [rate | {"rate": Decimal(str(rate["rate"]))} for rate in rates if rate["id"] in in_use]
-    order = recorded_answer("carts", "The order")
-    line = next(line for line in order["items"] if line["discount_percent"])
-    shop.coupons[order["coupon_code"].lower()] = {
-        "rule_id": 4,
-        "code": order["coupon_code"],
-        "label": order["discount_description"],
-        "percent": Decimal(line["discount_percent"]),
-        "skus": [line["sku"]],
-    }
+    rule, [coupon] = (
+        recorded_answer("promotions", "A rule with"),
+        recorded_answer("promotions", "Its coupon")["items"],
+    )
+    rule = add_rule(shop, **rule | {"discount_amount": Decimal(rule["discount_amount"])})
+    add_coupon(shop, rule, coupon["code"], is_primary=True)["usage_limit"] = None
+    shop.last_ids["price_rule"] = rule["rule_id"]
 
 
 def _add_attributes(shop):

@@ -135,7 +135,13 @@ def test_carts(api):
     replay(api, "carts", script)
 
 
+def add_bags(shop):
+    for product_id, sku, price in ((2, "24-MB04", 32), (3, "24-MB03", 38)):
+        add_stocked(shop, sku, "simple", {"price": price}, product_id=product_id)
+
+
 def test_stock(api):
+    add_bags(api.store.shop)
     add_searched_products(api.store.shop)
     script = Script(
         left_out={NOT_SERVED: steps(26, (43, 63)), WHOLE_CATALOGUE: steps((20, 22))},
@@ -145,9 +151,7 @@ def test_stock(api):
 
 
 def test_prices(api):
-    for sku, price in (("24-MB03", 38), ("24-MB02", 59), ("24-MB04", 32)):
-        if sku.lower() not in api.store.shop.product_ids:
-            add_stocked(api.store.shop, sku, "simple", {"price": price})
+    add_bags(api.store.shop)
     script = Script(
         left_out={"the demo store has no catalog rules": steps(29, 30)},
         ignored_fields={"keyed by their place among all attributes": (steps(9), "custom_attributes")},
@@ -205,6 +209,23 @@ def test_attributes(api):
         only_shape={"the demo store has its own attributes and sets": steps(0, 19)},
     )
     replay(api, "attributes", script)
+
+
+def test_promotions(api):
+    def delete_a_generated_code():
+        del api.store.shop.coupons[next(key for key in api.store.shop.coupons if key.startswith("x-"))]
+
+    script = Script(
+        left_out={
+            NOT_SERVED: steps(17, 21, 23, 24),
+            "of Luma's rules, only the one with a code is rebuilt": steps(0),
+            "compared with real carts in the tools' tests": steps(5),
+        },
+        only_shape={"codes are random": steps(20)},
+        ignored_fields={"codes are random": (steps(22), "code")},
+        before={21: delete_a_generated_code},
+    )
+    replay(api, "promotions", script)
 
 
 def test_routes_need_the_resources_that_magento_asks_for():

@@ -1,0 +1,1 @@
+"""Cart price rules and their coupons."""
