@@ -38,7 +38,7 @@ def create_category(call: Call) -> Row:
     if not sent.get("parent_id"):
         raise no_such_entity("id", "0")
     parent = category_by_id(shop, sent["parent_id"])
-    values = {"include_in_menu": True, "is_anchor": "1"} | _values(sent)
+    values: Row = {"include_in_menu": True, "is_anchor": "1"} | _values(sent)
     for code, label in (("name", "Name"), ("is_active", "Is Active")):
         if values.get(code) in (None, ""):
             raise _not_saved(f'The "{label}" attribute value is empty. Set the attribute and try again.')

@@ -44,8 +44,7 @@ async def delete_product_attribute(store: StoreReader, args: AttributeRemoval) -
     if args.made_with:
         usage.refuse_undo_if_used(used, f"The attribute {code}", "delete_product_attribute")
         await _check_as_made(store, attribute, args, sets)
-    if sets or used.count:
-        await usage.refuse_if_variants_differ_by(store, attribute, f"{code} cannot be deleted")
+    warnings = await usage.variant_warnings(store, attribute, used, f"{code} cannot be deleted")
     lost = {name: values[name] for name in ("label", "input", "options")} | {"attribute_sets": sets or None}
     rules = "Price rules that have a condition on it stay active, but no longer work as meant."
     return Plan(
@@ -53,7 +52,7 @@ async def delete_product_attribute(store: StoreReader, args: AttributeRemoval) -
         entities=[lookup.attribute_entity(code)],
         changes=differences(lost, dict.fromkeys(lost)),
         effects=[f"It erases the value of {used}."],
-        warnings=[rules] if values["in_price_rules"] else [],
+        warnings=[*warnings, *([rules] if values["in_price_rules"] else [])],
         steps=[Step(does="delete the attribute", request=attributes.DELETE(code))],
         final_because="Magento erases the products' values with it.",
         facts={"code": code, "attribute_id": attribute["attribute_id"]},

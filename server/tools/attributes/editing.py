@@ -96,7 +96,7 @@ async def _warnings(store: StoreReader, attribute: Record, changed: Settings) ->
     if "scope" in changed and attribute["scope"] == "global":
         # Magento's admin panel refuses this, but its API does not.
         fate = f"{attribute['attribute_code']} must stay global"
-        await usage.refuse_if_variants_differ_by(store, attribute, fate)
+        await usage.rule_out_variants(store, attribute, await usage.usage_of(store, attribute), fate)
     elif "scope" in changed:
         warnings.append("Values that products have in single views are not removed, and may go on showing.")
     return warnings

@@ -132,8 +132,7 @@ async def delete_product_attribute_option(store: StoreReader, args: OptionRemova
     if args.made_with:
         usage.refuse_undo_if_used(used, f"The option {label!r}", "delete_product_attribute_option")
         await _check_as_made(store, code, key, args.made_with, is_default=key in defaults)
-    if used.count:
-        await usage.refuse_if_variants_differ_by(store, attribute, f"{label!r} cannot be deleted", option=key)
+    await usage.rule_out_variants(store, attribute, used, f"{label!r} cannot be deleted", option=key)
     left = [each for each in defaults if each != key]
     rules = "A price rule with a condition on this option stops matching."
     return Plan(

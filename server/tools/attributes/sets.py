@@ -143,16 +143,14 @@ async def unassign_product_attribute_from_set(store: StoreReader, args: SetRemov
     used = await usage.usage_of(store, attribute, set_id=set_id)
     if args.only_if_unused:
         usage.refuse_undo_if_used(used, f"The attribute {code}", "unassign_product_attribute_from_set")
-    # Magento looks only at parents in this set, but variants in it may have a parent in another.
-    parents_in = None if used.count else set_id
-    await usage.refuse_if_variants_differ_by(
-        store, attribute, f"{code} cannot leave the set {name!r}", set_id=parents_in
-    )
     return Plan(
         summary=f"Take the attribute {code} out of the set {name!r}",
         entities=entities,
         changes=[Change(field="in_set", before=True, after=False)],
         effects=[f"It erases the value of {used}."],
+        warnings=await usage.variant_warnings(
+            store, attribute, used, f"{code} cannot leave the set {name!r}"
+        ),
         steps=[Step(does="unassign the attribute", request=attributes.UNASSIGN(set_id, code))],
         final_because="Magento erases the attribute's values on the set's products.",
         facts={"code": code, "set_id": set_id},

@@ -11,7 +11,12 @@ from server.magento.request import ALL_VIEWS
 from server.magento.routes import catalog
 
 _EXAMPLES = 3
-_PAGE = 100
+_PAGE = 25
+MOST_CONFIGURABLES = 300  # each takes Magento some tens of milliseconds
+_LEFT_TO_MAGENTO = (
+    f"Only the first {MOST_CONFIGURABLES} configurable products were checked. If another depends on the "
+    "attribute, Magento refuses the change."
+)
 
 
 @dataclass(frozen=True)
@@ -49,26 +54,42 @@ async def usage_of(
     return Usage(most.total, [each["sku"] for each in most.items], exact=not views)
 
 
-async def refuse_if_variants_differ_by(
-    store: StoreReader, attribute: Record, fate: str, *, option: str | None = None, set_id: int | None = None
-) -> None:
-    """No filter finds such configurable products, so they are read until one turns up."""
-    if attribute.get("frontend_input") not in ("select", "boolean"):
-        return
-    criteria = (
-        Criteria(fields="sku,extension_attributes[configurable_product_options[attribute_id,values]]")
-        .where("type_id", "configurable")
-        .where("attribute_set_id", set_id)
-        .sorted_by("entity_id")
-    )
-    offset = 0
-    while page := (await store.search(catalog.PRODUCTS, criteria, _PAGE, offset)).items:
+async def _check_variants(
+    store: StoreReader, attribute: Record, fate: str, *, option: str | None = None
+) -> bool:
+    """Refuses if variants differ by it. False if there are too many configurable products to be sure."""
+    if attribute.get("frontend_input") not in ("select", "boolean") or attribute.get("scope") != "global":
+        return True
+    # No filter finds such products, so they are read until one turns up.
+    fields = "sku,extension_attributes[configurable_product_options[attribute_id,values]]"
+    criteria, offset = Criteria(fields=fields).where("type_id", "configurable").sorted_by("entity_id"), 0
+    while offset < MOST_CONFIGURABLES:
+        page, total = await store.search(catalog.PRODUCTS, criteria, _PAGE, offset)
         if skus := [each["sku"] for each in page if _depends(each, attribute["attribute_id"], option)]:
             raise ToolError(
                 f"{fate}: the variants of configurable products depend on it, such as "
                 f"{', '.join(skus[:_EXAMPLES])}. Change or delete those products first."
             )
         offset += len(page)
+        if not page or offset >= total:
+            return True
+    return False
+
+
+async def rule_out_variants(
+    store: StoreReader, attribute: Record, used: Usage, fate: str, *, option: str | None = None
+) -> None:
+    """For a change that Magento's API lets through whatever it breaks."""
+    if used.count and not await _check_variants(store, attribute, fate, option=option):
+        raise ToolError(
+            f"{fate}: it is on {used}, and with over {MOST_CONFIGURABLES} configurable products in the store "
+            "it cannot be ruled out that some are variants. Take it off them first, or use the admin panel."
+        )
+
+
+async def variant_warnings(store: StoreReader, attribute: Record, used: Usage, fate: str) -> list[str]:
+    """For a change that Magento itself refuses if a configurable product depends on the attribute."""
+    return [_LEFT_TO_MAGENTO] if used.count and not await _check_variants(store, attribute, fate) else []
 
 
 def refuse_undo_if_used(usage: Usage, what: str, tool: str) -> None:

@@ -1,5 +1,7 @@
 import pytest
 
+from server.demo.subjects.products import add_product
+from server.tools.attributes.usage import MOST_CONFIGURABLES
 from tests.support.shelves import DEFAULT_SET, custom
 
 live = pytest.mark.live
@@ -163,6 +165,19 @@ async def test_what_variants_depend_on_is_refused(assistant):
         assert "configurable products depend on it" in await assistant.refusal(
             tool, attribute="size", **arguments
         )
+
+
+async def test_among_too_many_configurables_only_what_magento_guards_goes_ahead(assistant, shelves, demo):
+    code = await shelves.attribute("Slim", "Loose", in_set=DEFAULT_SET)
+    await shelves.product(**{code: (await shelves.options(code))["Slim"]})
+    for number in range(MOST_CONFIGURABLES):
+        add_product(demo.shop, f"P-{number}", "configurable", {"name": "Parent"})
+
+    refusal = await assistant.refusal("delete_product_attribute_option", attribute=code, option="Slim")
+    assert "cannot be ruled out" in refusal
+    await assistant.apply("delete_product_attribute_option", attribute=code, option="Loose")
+    preview = await assistant.preview("delete_product_attribute", attribute=code)
+    assert "Only the first 300" in preview["warnings"][0]
 
 
 @live
