@@ -19,6 +19,7 @@ COMMANDS = {
     "serve": "Run the daemon.",
     "tools": "List the tools.",
     "call": "Call a tool and print its result.",
+    "import": "Update products from a CSV or XLSX file.",
     "pair": "Review a client's pairing code, and approve or deny it.",
     "approve": "Decide a change that waits for a person.",
     "check": "Say which tools an admin or a connection may use, and why not.",

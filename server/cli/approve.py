@@ -1,22 +1,21 @@
 """`storehand approve`: the console's Approvals page, in a terminal."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from typing import Annotated, TypeVar
 
-import orjson
 import typer
-from pydantic import JsonValue
 
 from server import app
 from server.access.caller import Caller
 from server.changes import approvals
-from server.changes.outcome import Outcome, ShownChange
+from server.changes.outcome import Outcome
 from server.changes.records import ChangeRecord
 from server.changes.showing import whole
 from server.changes.verdict import Status
 from server.cli import new_cli
 from server.cli.acting import AdminOption, acting_admin
 from server.cli.database import Installation, on_database
+from server.cli.outcomes import batch_sections, differences, print_sections, printable, row_line
 from server.cli.output import moment, print_table
 from server.cli.prompts import at_terminal, confirm
 from server.db.snapshots import load_model
@@ -82,7 +81,7 @@ def approve(
     verdict = " ".join(filter(None, [f"{change.id} is now {outcome.status}.", made, outcome.reason]))
     if approving and outcome.status not in _DONE:
         raise OperatorError(verdict)
-    print(f"\n{_printable(verdict)}")
+    print(f"\n{printable(verdict)}")
 
 
 def _as(admin: str | None, work: Callable[[Links, Caller], Awaitable[T]]) -> T:
@@ -119,7 +118,7 @@ def _list(changes: list[ChangeRecord]) -> None:
         (
             each.id,
             "alert" if each.alert else each.status,
-            _printable(each.plan.summary),
+            printable(each.plan.summary),
             each.admin,
             moment(each.created_at),
         )
@@ -137,36 +136,11 @@ def _show(change: ChangeRecord, outcome: Outcome) -> None:
         "Applies at": [outcome.apply_at] if outcome.apply_at else [],
         "Reverts at": [outcome.revert_at] if outcome.revert_at else [],
         "Held as": outcome.needs_approval or [],
-        "Fields": list(_differences(outcome.changes)),
-        "Rows": [
-            f"{row.row}: {'; '.join(_differences(row.changes or [])) or row.status}"
-            for row in outcome.rows or ()
-        ],
+        "Fields": list(differences(outcome.changes)),
+        "Rows": [*map(row_line, outcome.rows or ())],
         "Effects": outcome.effects,
         "Warnings": outcome.warnings,
         "Reason": [outcome.reason] if outcome.reason else [],
         "Undo": [outcome.why_not_undoable or "It can be undone."],
     }
-    print_table(
-        ("", ""),
-        (
-            ("" if index else label, _printable(line))
-            for label, lines in sections.items()
-            for index, line in enumerate(lines)
-        ),
-    )
-
-
-def _differences(changes: list[ShownChange]) -> Iterator[str]:
-    for each in changes:
-        estimate = " (estimate)" if each.estimate else ""
-        yield f"{each.field}: {_value(each.before)} -> {_value(each.after)}{estimate}"
-
-
-def _value(value: JsonValue) -> str:
-    return "none" if value is None else orjson.dumps(value).decode()
-
-
-def _printable(text: str) -> str:
-    """The words come from an assistant or the store, and must not steer their judge's terminal."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    print_sections(sections | batch_sections(outcome))

@@ -33,7 +33,7 @@ def call_here(name: str, arguments: Mapping[str, Any], admin: str | None, scopes
 
     async def call(at: Installation) -> Any:
         caller = await local_caller(at.db, admin, parse_grants(scopes, at.config.scopes))
-        runtime = app.build_runtime(settings, at.database_url, await _model(at, tool))
+        runtime = app.build_runtime(settings, at.database_url, await model_for(at, tool))
         async with open_links(runtime) as links:
             session = Session(links, caller)
             try:
@@ -48,7 +48,7 @@ def call_here(name: str, arguments: Mapping[str, Any], admin: str | None, scopes
     return on_database(call, settings)
 
 
-async def _model(at: Installation, tool: Tool) -> StoreModel:
+async def model_for(at: Installation, tool: Tool) -> StoreModel:
     """The snapshot, unless no keeper has kept it fresh, or it may predate a permission just granted."""
     url = at.settings.store()[0]
     fresh = await at.db.fetchval(

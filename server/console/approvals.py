@@ -1,9 +1,12 @@
 """The Approvals page: the changes that wait for a person, each as a diff to approve, reject or settle."""
 
+import math
+
 import oauth
 from server.access.caller import Caller, local_caller
 from server.access.roles import APPROVE_CHANGES
 from server.changes import approvals
+from server.changes.outcome import ROWS_IN_A_PAGE
 from server.changes.showing import whole
 from server.console.page import Page, Visit, redirect
 from workers.messages import Refusal, Response
@@ -44,11 +47,17 @@ async def _one(visit: Visit, person: Caller, change_id: str, error: str | None =
         change = await approvals.find(visit.links, person, change_id)
     except approvals.NotDecided as absent:
         raise oauth.NotFound(str(absent)) from None
+    asked = visit.fields.one("page")
+    batch = change.plan.batch
+    pages = math.ceil((batch.rows + batch.rejected) / ROWS_IN_A_PAGE) if batch and batch.listed else 1
+    page = max(min(int(asked) if asked.isdecimal() and len(asked) < 10 else 1, pages), 1)
     return visit.render(
         "change.html",
         409 if error else 200,
         change=change,
-        outcome=await whole(visit.db, visit.runtime.model, change),
+        outcome=await whole(visit.db, visit.runtime.model, change, (page - 1) * ROWS_IN_A_PAGE),
+        page=page,
+        pages=pages,
         obstacle=approvals.why_not_approvable(person, change),
         longest_note=approvals.LONGEST_NOTE,
         error=error,

@@ -19,6 +19,7 @@ from server.demo.rest.api import answer
 from server.demo.rest.auth import Doorkeeper, Keys
 from server.demo.rest.settings import Dialect, InputLimits, Settings
 from server.demo.seed import invent_shop
+from server.demo.seed.filler import add_filler
 from server.demo.shop import Row
 from workers import Hangup
 from workers.messages import Request, Response
@@ -42,6 +43,7 @@ class DemoStore:
         *,
         today: date | None = None,
         orders: int = 1000,
+        extra_products: int = 0,
         multi_source: bool = True,
         dialect: Dialect = "2.4.6",
         input_limits: InputLimits | None = None,
@@ -58,6 +60,7 @@ class DemoStore:
         real_today = datetime.now(UTC).date()
         self._calendar_shift = (today or real_today) - real_today
         self.shop = invent_shop(today or real_today, orders=orders, multi_source=multi_source)
+        add_filler(self.shop, extra_products)
 
         self._doorkeeper = Doorkeeper()
         self._lock = threading.RLock()

@@ -2,6 +2,7 @@ import argparse
 import os
 import platform
 
+from tests.bench.bulk import measure_bulk
 from tests.bench.rows import measure
 from tests.bench.stage import cores, set_stage
 
@@ -10,15 +11,23 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description="Measure speed and memory.")
     parser.add_argument("--rounds", type=int, default=5, help="rounds for each side of a comparison")
     parser.add_argument("--seconds", type=float, default=1.75, help="the length of a round")
+    parser.add_argument("--only", choices=["calls", "bulk"], help="leave the other rows out")
     options = parser.parse_args()
 
     machine = f"{cores()} cores, {platform.machine()}, Python {platform.python_version()}"
     print(f"{machine}; load before the run {os.getloadavg()[0]:.1f}\n")
-    with set_stage() as stage:
-        print("| Work | Storehand | Beside it | Result | Target | Verdict |\n" + "| --- " * 6 + "|")
-        for row in measure(stage, options.rounds, options.seconds):
-            cells = (row.work, row.ours, row.beside, row.result, row.target, "met" if row.met else "MISSED")
-            print(f"| {' | '.join(cells)} |", flush=True)
+    print("| Work | Storehand | Beside it | Result | Target | Verdict |\n" + "| --- " * 6 + "|")
+    if options.only != "bulk":
+        with set_stage() as stage:
+            show(measure(stage, options.rounds, options.seconds))
+    if options.only != "calls":
+        show(measure_bulk(options.rounds))
+
+
+def show(rows):
+    for row in rows:
+        cells = (row.work, row.ours, row.beside, row.result, row.target, "met" if row.met else "MISSED")
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

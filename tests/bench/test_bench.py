@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.bench import rows
+from tests.bench import bulk, rows
 from tests.bench.load import WrongAnswer, per_second, tool_call
 from tests.bench.stage import set_stage
 
@@ -21,6 +21,13 @@ def test_every_row_is_measured_and_each_read_is_one_round(stage, monkeypatch):
     assert len(measured) == 6  # kinds of work
     assert measured["`get_order`"].result.startswith("1 round")
     assert measured["`get_product`"].result.startswith("1 round")
+
+
+def test_the_bulk_rows_are_measured(monkeypatch):
+    monkeypatch.setattr(bulk, "ROWS", 3)
+    monkeypatch.delenv("STOREHAND_LIVE_STORE_URL", raising=False)
+    growth, memory = bulk.measure_bulk(rounds=1)
+    assert (growth.work, memory.target) == ("Repricing 30 products, demo store", "200 MB")
 
 
 def test_a_refusal_or_another_answer_stops_the_run(stage):

@@ -85,7 +85,8 @@ async def _read_back(
     for row in rows:
         ending = delivery.ending(row.key) if delivery else Ending.LOST
         if ending is not Ending.LOST or waited or judging.has_arrived(row, now.get(row.key)):
-            judging.judge(batcher, row, now.get(row.key), ending, delivery and delivery.errors.get(row.key))
+            error = delivery.errors.get(row.key) if delivery else None
+            judging.judge(batcher, row, now.get(row.key), ending, error)
     # Before the outcome is recorded, so that a crash cannot leave it out.
     await _follow_up(db, links, job, [row for row in rows if row.done or row.status is Status.UNKNOWN])
     await _record(db, links, job, rows, may_take=timedelta() if delivery else None)

@@ -16,7 +16,7 @@ def aim(batcher: Batcher, row: BatchRow, now: Values | None) -> None:
     if now is None:
         end(row, Status.SUPERSEDED, _GONE)
         return
-    loose = batcher.counted if row.by_difference else frozenset()
+    loose = {name for name in row.before if row.by_difference and batcher.is_counted(name)} - row.done.keys()
     if loose & row.to_do.keys():
         try:
             recounted = batcher.recount(row, now)
@@ -24,7 +24,7 @@ def aim(batcher: Batcher, row: BatchRow, now: Values | None) -> None:
             end(row, Status.SUPERSEDED, str(error))
             return
         row.after = {name: value for name, value in row.after.items() if name not in loose} | recounted
-        row.before |= {name: now[name] for name in loose & row.before.keys()}
+        row.before |= {name: now[name] for name in loose}
     if all(now[name] == value for name, value in row.to_do.items()):
         row.status = Status.APPLIED if row.done else Status.UNCHANGED
     elif moved := [name for name, was in (row.before | row.done).items() if now[name] != was]:
@@ -44,7 +44,7 @@ def judge(batcher: Batcher, row: BatchRow, now: Values | None, ending: Ending, e
             strange.append(f"The store has {_quoted(now[name])} for {name}.")
             if sure:
                 # A count may have moved on since; anything else is as Magento chose to store it.
-                row.done[name] = wanted if name in batcher.counted else now[name]
+                row.done[name] = wanted if batcher.is_counted(name) else now[name]
     row.lost_answers += ending is Ending.LOST
     if not row.to_do:
         row.status, row.reason = Status.APPLIED, " ".join(strange) or None

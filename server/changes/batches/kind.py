@@ -44,7 +44,8 @@ class BatchRow:
 
 class Weight(NamedTuple):
     seconds: float  # of the store's time, roughly
-    price_move: Decimal = Decimal()  # in percent; a cut is negative
+    price_cut_percent: Decimal = Decimal()
+    price_rise_percent: Decimal = Decimal()
     concerns: Sequence[Concern] = ()
 
 
@@ -67,12 +68,15 @@ Stage = Sequence[Write]  # these may be sent side by side; the next stage waits 
 class Batcher(ABC):
     """`facts` are those of the plan."""
 
-    counted: frozenset[str] = frozenset()  # fields that move by themselves, and are undone as a difference
     without_follow_up: str = ""  # what is left to a person if the store refuses the `follow_up`
 
     @abstractmethod
     def entities(self, row: BatchRow) -> Sequence[str]:
         """What is locked while the row is applied."""
+
+    @abstractmethod
+    def is_counted(self, name: str) -> bool:
+        """Whether this field moves by itself, as stock does, and so is undone as a difference."""
 
     @abstractmethod
     def rows(self, store: StoreReader, args: Any) -> AsyncIterator[Sequence[BatchRow]]:
@@ -87,7 +91,7 @@ class Batcher(ABC):
 
     @abstractmethod
     def recount(self, row: BatchRow, now: Values) -> Values:
-        """The counted fields of `after`, starting from `now`. A `ToolError` if that cannot be."""
+        """The counted fields of `to_do`, starting from `now`. A `ToolError` if that cannot be."""
 
     @abstractmethod
     async def writes(self, store: StoreReader, facts: Facts, rows: Sequence[BatchRow]) -> Sequence[Stage]:

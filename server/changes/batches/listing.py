@@ -41,13 +41,16 @@ class _Sums:
         weight = batcher.weigh(self.heading.facts, row)
         self.fields.update(row.after.keys())
         self.concerns.update(weight.concerns)
-        self.cut, self.rise = max(self.cut, -weight.price_move), max(self.rise, weight.price_move)
+        self.cut, self.rise = (
+            max(self.cut, weight.price_cut_percent),
+            max(self.rise, weight.price_rise_percent),
+        )
         self.seconds += weight.seconds
         for note in row.notes:
             self.notes[note] += 1
             if self.notes[note] <= _NAMED:
                 self.examples.setdefault(note, []).append(row.key)
-        return float(weight.price_move)
+        return float(max(weight.price_cut_percent, weight.price_rise_percent))
 
     def batch(self, *, listed: bool) -> Batch:
         assert self.heading.batch
@@ -71,8 +74,8 @@ class _Sums:
                 "batch": self.batch(listed=True),
                 "warnings": [*self.heading.warnings, *noted],
                 "concerns": sorted(self.concerns),
-                "price_cut_percent": self.cut,
-                "price_rise_percent": self.rise,
+                "price_cut_percent": round(self.cut, 2),
+                "price_rise_percent": round(self.rise, 2),
             }
         )
 
@@ -128,7 +131,9 @@ async def _listed(session: Session, change: ChangeRecord, plan: Plan, likeness: 
         listed = await records.update(db, change, status=Status.PREVIEW, expires_at=lifetime, **columns)
     elif plan.batch.rejected:
         why = "No row can be applied: see `rejected_rows`."
-        listed = await ledger.move(db, change, Status.FAILED, only_if=(), reason=why, **columns)
+        listed = await ledger.move(
+            db, change, Status.FAILED, only_if=(), by=None, address=None, reason=why, **columns
+        )
     else:
-        listed = await ledger.move(db, change, Status.UNCHANGED, only_if=(), **columns)
+        listed = await ledger.move(db, change, Status.UNCHANGED, only_if=(), by=None, address=None, **columns)
     return listed or await records.again(db, change)

@@ -36,7 +36,7 @@ async def add_batch(outcome: Outcome, db: Connection, job: ChangeRecord, first: 
             db, job.id, f"true {_PROBLEMS_FIRST} OFFSET $2 LIMIT {ROWS_IN_A_PAGE}", first
         )
     largest = await table.select(
-        db, job.id, f"price_move <> 0 ORDER BY abs(price_move) DESC, position LIMIT {_LARGEST_MOVES}"
+        db, job.id, f"price_move > 0 ORDER BY price_move DESC, position LIMIT {_LARGEST_MOVES}"
     )
     rejected = await table.select(
         db, job.id, f"status = 'rejected' ORDER BY position LIMIT {_REJECTED_NAMED}"
