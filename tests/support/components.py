@@ -84,6 +84,10 @@ class Workshop:
         self._made.append(sku)
         return sku
 
+    async def pair(self):
+        """For members: a change of a shared product's stock would reach their parent."""
+        return await self.product(), await self.product()
+
     async def bundle(self, *options, fixed=True):
         return await self.product(
             "bundle", {"price_type": int(fixed), "price_view": 0}, {"bundle_product_options": list(options)}
@@ -112,3 +116,13 @@ class Workshop:
         for sku in reversed(self._made) if not self.shop.store.demo else ():
             with suppress(NotFound):
                 await self.shop.send("DELETE", "products/{}", sku)
+
+
+def changed(outcome):
+    return {each["field"]: (each.get("before"), each.get("after")) for each in outcome["changes"]}
+
+
+def differing(before, after):
+    """The parts and attributes in which two looks at a product differ."""
+    first, second = ({**each, **each["attributes"], "attributes": None} for each in (before, after))
+    return {name for name in first | second if (first.get(name) or None) != (second.get(name) or None)}

@@ -137,7 +137,9 @@ def _selection(shop: Shop, bundle: Row, option_id: int, sent: Row) -> Row:
 
 def _download(shop: Shop, table: str, stored: Row, sent: Row) -> Row:
     """A link's sample stays if none is sent."""
-    record = {"id": stored.get("id") or shop.next_id(table), "sample_type": None} | stored | visible(sent)
+    record: Row = (
+        {"id": stored.get("id") or shop.next_id(table), "sample_type": None} | stored | visible(sent)
+    )
     for slot in ("link", "sample"):
         if content := record.pop(f"{slot}_file_content", None):
             if not decoded(content.get("file_data")):

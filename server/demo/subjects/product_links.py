@@ -6,7 +6,7 @@ from server.demo.rest.errors import MagentoError, NotFound
 from server.demo.rest.inputs import texts
 from server.demo.rest.routes import Call, route
 from server.demo.shop import Row
-from server.demo.subjects.products import product_by_sku
+from server.demo.subjects.products import links_in, product_by_sku
 
 _CATALOG = "Magento_Catalog::catalog"
 _TYPES = {"related": 1, "crosssell": 5, "upsell": 4, "associated": 3}
@@ -50,7 +50,7 @@ def delete_link(call: Call) -> bool:
     sku, kind, linked = (call.arg(name, str) for name in ("sku", "type", "linkedProductSku"))
     product = product_by_sku(call.shop, sku)
     remaining = _without(product, kind, linked)
-    if remaining == product["product_links"]:
+    if all(each in remaining for each in links_in(call.shop, product, call.store_id)):
         raise NotFound("Product %1 doesn't have linked %2 as %3", sku, linked, kind)
     product["product_links"] = remaining
     return True

@@ -64,7 +64,7 @@ def search_products(call: Call) -> Row:
     orders = call.arg("searchCriteria", CRITERIA).get("sort_orders") or ()
     if call.store_id != ADMIN_STORE and any(order.get("field") == "price" for order in orders):
         products = [product for product in products if _in_price_index(call, product)]
-    return search(call, products, known, lambda product: _show(product, call.store_id))
+    return search(call, products, known, lambda product: _show(call.shop, product, call.store_id))
 
 
 @route("GET", "products/:sku", PRODUCTS)
@@ -75,7 +75,7 @@ def get_product(call: Call) -> Row:
 
 def show_with_stock(shop: Shop, product: Row, store_id: int) -> Row:
     """Only a single product carries its stock item; a list does not."""
-    shown = _show(product, store_id)
+    shown = _show(shop, product, store_id)
     shown["extension_attributes"]["stock_item"] = shop.stock_items[product["id"]]
     return shown
 
@@ -84,7 +84,7 @@ def show_with_stock(shop: Shop, product: Row, store_id: int) -> Row:
 def list_variants(call: Call) -> list[Row]:
     left_out = dict.fromkeys(("extension_attributes", "options", "media_gallery_entries"))
     variants = variants_of(call.shop, product_by_sku(call.shop, call.arg("sku", str)))
-    return [visible(_show(variant, call.store_id) | left_out) for variant in variants]
+    return [visible(_show(call.shop, variant, call.store_id) | left_out) for variant in variants]
 
 
 def _in_price_index(call: Call, product: Row) -> bool:
@@ -117,7 +117,7 @@ def _column(call: Call, product: Row, name: str) -> Any:
     return Decimal(value) if numeric and value is not None else value
 
 
-def _show(product: Row, store_id: int) -> Row:
+def _show(shop: Shop, product: Row, store_id: int) -> Row:
     values = values_in(product, store_id)
     shown = pick(product, "id", "sku")
     shown |= {name: kind(values.pop(name)) for name, kind in _TOP_LEVEL.items() if name in values}
@@ -130,7 +130,20 @@ def _show(product: Row, store_id: int) -> Row:
     return {
         **shown,
         **visible(product),
+        "product_links": links_in(shop, product, store_id),
         "media_gallery_entries": gallery_in(product, store_id),
         "extension_attributes": visible(extension | product["_type_data"]),
         "custom_attributes": custom_attributes(values),
     }
+
+
+def links_in(shop: Shop, product: Row, store_id: int) -> list[Row]:
+    """A group's disabled members stay stored, but no route shows or deletes them."""
+
+    def is_hidden(link: Row) -> bool:
+        member = shop.products.get(shop.product_ids.get(link["linked_product_sku"].lower(), 0))
+        return link["link_type"] == "associated" and bool(
+            member and value_in(member, store_id, "status") != "1"
+        )
+
+    return [each for each in product["product_links"] if not is_hidden(each)]

@@ -94,6 +94,10 @@ def _is_fixed(bundle: Record) -> bool:
     return str(values.custom_values(bundle).get("price_type")) == "1"
 
 
+def _is_enabled(product: Record) -> bool:
+    return bool(product["status"] == values.STATUSES["enabled"])
+
+
 def _selection(bundle: Record, link: Record) -> Selection:
     price = {"price": link.get("price") or 0, "price_type": "percent" if link.get("price_type") else "fixed"}
     return Selection(
@@ -268,6 +272,15 @@ async def _plan(store: StoreReader, bundle: Record, old: Record | None, new: Rec
         warnings.append(
             f"Another option still offers {', '.join(shared)}, but Magento will forget that: a later "
             f"change of its price or stock reaches {bundle['sku']} in lists only after a reindex."
+        )
+    if (
+        new
+        and new["required"]
+        and len(added) == len(new["product_links"])
+        and not any(map(_is_enabled, added.values()))
+    ):
+        warnings.append(
+            f"{bundle['sku']} cannot be bought while this required option offers nothing that is enabled."
         )
     if not (new or others):
         warnings.append(f"With no options, {bundle['sku']} cannot be bought.")

@@ -9,7 +9,7 @@ from server.magento.names import suggest
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog, products
-from server.tools.products import parts
+from server.tools.products import overrides
 from server.tools.products.components import owner
 from server.tools.products.components.uploads import file_name
 
@@ -111,8 +111,8 @@ async def gallery_now(store: StoreReader, sent: Sent) -> Observed:
 
 async def view_galleries(store: StoreReader, product: Record) -> dict[str, list[Record]]:
     """By view. Stock REST shows no overrides: only one that differs from the default can be told."""
-    websites = parts.extension(product, "website_ids")
-    codes = [view.code for view in store.model.views if view.website.id in websites][:_MOST_VIEWS]
+    views = overrides.views_of(store.model, overrides.website_ids(product))
+    codes = [view.code for view in views[:_MOST_VIEWS]]
     only = {"fields": "sku,media_gallery_entries"}
     return {
         code: entries_of(await store.get(catalog.PRODUCT(product["sku"], query=only, scope=code)))

@@ -90,7 +90,7 @@ async def list_product_link_types(store: StoreReader, args: Args) -> LinkKinds:
     may_use=[components.LINK_TYPES],
 )
 async def get_product_links(store: StoreReader, args: LinkQuery) -> LinkList:
-    """List a product's related products, up-sells and cross-sells, and a grouped product's members."""
+    """List a product's related products, up-sells and cross-sells, and a grouped product's enabled members."""
     product = await owner.product_of(store, args.sku)
     used = sorted({each["link_type"] for each in product.get("product_links") or ()})
     links = {kind: _links(product, kind) for kind in ([await _type(store, args.type)] if args.type else used)}
@@ -147,11 +147,14 @@ async def set_product_links(store: StoreReader, args: NewLinks) -> Plan:
         )
     added = [linked[sku.lower()] for sku in after if sku not in before]
     warnings = owner.if_out_of_stock(product) if added and kind == _GROUPED else []
+    if kind == _GROUPED and args.mode == "replace" and not args.restored:
+        warnings.append("Any disabled member stays in the group: Magento's API hides those.")
     for other in added:
         if other["sku"] == product["sku"]:
             raise ToolError(f"{product['sku']} cannot be linked to itself. Leave it out of linked_skus.")
         if kind == _GROUPED:
             owner.check_member(other, product)
+            _check_shown(other)
         warnings += owner.why_unseen(other, product, on_its_own=kind != _GROUPED)
     return _plan(product, kind, f"Set the {kind} links of {product['sku']}", after, warnings)
 
@@ -161,7 +164,7 @@ async def set_product_links(store: StoreReader, args: NewLinks) -> Plan:
     right=RIGHT,
     read_back=_links_now,
     routes=[catalog.PRODUCT, components.DELETE_LINK],
-    may_use=[components.LINK_TYPES],
+    may_use=[catalog.PRODUCTS, components.LINK_TYPES],
     destructive=True,
     idempotent=True,
 )
@@ -171,6 +174,8 @@ async def delete_product_link(store: StoreReader, args: OneLink) -> Plan:
     before = _links(product, kind)
     after = {sku: each for sku, each in before.items() if sku.lower() != args.linked_sku.lower()}
     if after == before:
+        if kind == _GROUPED:
+            _check_shown((await owner.products_of(store, [args.linked_sku]))[args.linked_sku.lower()])
         summary = (
             f"{product['sku']} has no {kind} link to {args.linked_sku}. {suggest(args.linked_sku, before)}"
         )
@@ -188,6 +193,14 @@ async def _type(store: StoreReader, name: str) -> str:
     if name not in _SHOWN_AS and name not in (known := await _types(store)):
         raise ToolError(f"There is no link type {name!r}. {suggest(name, known)}")
     return name
+
+
+def _check_shown(member: Record) -> None:
+    if member["status"] != values.STATUSES["enabled"]:
+        raise ToolError(
+            f"{member['sku']} is disabled, and Magento's API can neither show nor remove a disabled member "
+            "of a group. Enable it first, or use the admin panel."
+        )
 
 
 def _links(product: Record, kind: str) -> Links:

@@ -19,7 +19,7 @@ from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog
 from server.tools.kit.args import Args, Sku, StoreName
-from server.tools.products import forms, parts, saving, values
+from server.tools.products import forms, overrides, saving, values
 
 Position = Annotated[int, Field(ge=0, le=1_000_000)]
 
@@ -72,7 +72,7 @@ def check_member(member: Record, parent: Record) -> None:
 
 def why_unseen(other: Record, product: Record, *, on_its_own: bool) -> list[str]:
     """A warning if shoppers will not be shown `other` beside the product."""
-    ours, theirs = (set(parts.extension(each, "website_ids")) for each in (product, other))
+    ours, theirs = (set(overrides.website_ids(each)) for each in (product, other))
     if other["status"] != values.STATUSES["enabled"]:
         why = "it is disabled"
     elif on_its_own and other["visibility"] in (

@@ -50,26 +50,30 @@ async def delete_product_link(shop):
 
 @example()
 async def save_bundle_option(shop):
-    sku = await Workshop(shop).bundle(bundle_option("Main", shop.sku))
-    return about(shop, sku, title="Extra", selections=[{"sku": shop.other_sku, "price": "2.50"}])
+    first, second = await Workshop(shop).pair()
+    sku = await Workshop(shop).bundle(bundle_option("Main", first))
+    return about(shop, sku, title="Extra", selections=[{"sku": second, "price": "2.50"}])
 
 
 @example()
 async def delete_bundle_option(shop):
-    options = bundle_option("Main", shop.sku), bundle_option("Extra", shop.other_sku, position=2)
+    first, second = await Workshop(shop).pair()
+    options = bundle_option("Main", first), bundle_option("Extra", second, position=2)
     return about(shop, await Workshop(shop).bundle(*options), IDS, option="Extra")
 
 
 @example()
 async def add_bundle_selection(shop):
-    sku = await Workshop(shop).bundle(bundle_option("Main", shop.sku))
-    return about(shop, sku, option="Main", selection_sku=shop.other_sku, price=1)
+    first, second = await Workshop(shop).pair()
+    sku = await Workshop(shop).bundle(bundle_option("Main", first))
+    return about(shop, sku, option="Main", selection_sku=second, price=1)
 
 
 @example()
 async def remove_bundle_selection(shop):
-    sku = await Workshop(shop).bundle(bundle_option("Main", shop.sku, shop.other_sku))
-    return about(shop, sku, IDS, option="Main", selection_sku=shop.sku)
+    first, second = await Workshop(shop).pair()
+    sku = await Workshop(shop).bundle(bundle_option("Main", first, second))
+    return about(shop, sku, IDS, option="Main", selection_sku=first)
 
 
 @example()
