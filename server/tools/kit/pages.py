@@ -33,6 +33,9 @@ class PageArgs(Args):
             )
         return int(found[1])
 
+    def stretch(self, everything: Sequence[T]) -> Sequence[T]:
+        return everything[self.offset : self.offset + self.page_size]
+
     def cursor_at(self, offset: int) -> str:
         return f"{offset}-{self._search()}"
 
@@ -46,6 +49,10 @@ class Savable(PageArgs):
 
     save_as_csv: bool = False
     """All rows, to a file in the console."""
+
+    def stretch(self, everything: Sequence[T]) -> Sequence[T]:
+        """A file takes the rest at once, or the whole list would be worked out again for every page."""
+        return everything[self.offset :] if self.save_as_csv else super().stretch(everything)
 
 
 class SavedSearch(Result):
@@ -72,7 +79,7 @@ class Page(Result, Generic[T]):
 
     @classmethod
     def among(cls, args: PageArgs, everything: Sequence[T]) -> Self:
-        return cls.of(args, everything[args.offset : args.offset + args.page_size], len(everything))
+        return cls.of(args, args.stretch(everything), len(everything))
 
     def shorten(self, share: float) -> bool:
         if len(self.items) <= 1:

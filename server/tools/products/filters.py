@@ -2,9 +2,16 @@
 
 import re
 from dataclasses import replace
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, WithJsonSchema, model_validator
+from pydantic import (
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WithJsonSchema,
+    WrapValidator,
+    model_validator,
+)
 
 from server.errors import ToolError
 from server.magento import names
@@ -21,6 +28,7 @@ ROUTES = (catalog.PRODUCTS,)
 MAY_USE = levels.ROUTES
 
 _MOST_WORDS = 6
+_MOST_ALTERNATIVES = 20
 _DATE = len("2026-03-31")
 _FLAGS = {"true": "1", "1": "1", "false": "0", "0": "0"}
 _CHOSEN = ("select", "multiselect", "boolean")
@@ -31,8 +39,6 @@ _NOT_FILTERED = {
     **dict.fromkeys(("tier_price", "media_gallery", "gallery"), "get_product shows it."),
 }
 
-Count = Annotated[float, Field(ge=-levels.LARGEST_QUANTITY, le=levels.LARGEST_QUANTITY)]
-
 
 class Bounds(Args):
     min: Text | None = None
@@ -40,7 +46,19 @@ class Bounds(Args):
     contains: Text | None = None
 
 
-Wanted = Text | bool | Annotated[list[Text], Field(min_length=1, max_length=20)] | Bounds | None
+def _in_one_sentence(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """Rather than a complaint for each form that the value could have had."""
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError(
+            f"give a label, a list of up to {_MOST_ALTERNATIVES}, null, or an object with `min`, `max` or "
+            "`contains`"
+        ) from None
+
+
+_Alternatives = Annotated[list[Text], Field(min_length=1, max_length=_MOST_ALTERNATIVES)]
+Wanted = Annotated[Text | bool | _Alternatives | Bounds | None, WrapValidator(_in_one_sentence)]
 
 
 class ProductFilter(Args):
@@ -55,8 +73,8 @@ class ProductFilter(Args):
     min_price: Amount | None = None
     max_price: Amount | None = None
     in_stock: bool | None = None
-    min_quantity: Annotated[Count, WithJsonSchema({"type": "number"})] | None = None
-    max_quantity: Annotated[Count, WithJsonSchema({"type": "number"})] | None = None
+    min_quantity: levels.Count | None = None
+    max_quantity: levels.Count | None = None
     attributes: (
         Annotated[dict[Text, Wanted], Field(max_length=8), WithJsonSchema({"type": "object"})] | None
     ) = None
@@ -83,8 +101,8 @@ class ProductFilter(Args):
     def admits(self, level: levels.Level) -> bool:
         return (
             self.in_stock in (None, level.in_stock)
-            and (self.min_quantity is None or level.quantity >= levels.amount(self.min_quantity))
-            and (self.max_quantity is None or level.quantity <= levels.amount(self.max_quantity))
+            and (self.min_quantity is None or level.quantity >= self.min_quantity)
+            and (self.max_quantity is None or level.quantity <= self.max_quantity)
         )
 
 

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import count
+from typing import Annotated
+
+from pydantic import Field, WithJsonSchema
 
 from server.magento.batches import search_among
 from server.magento.criteria import Criteria
@@ -17,6 +20,11 @@ from server.tools.products.values import PARENT_TYPES
 ROUTES = (stock.SOURCE_ITEMS, stock.STOCK_ITEM, stock.LOW_STOCK)
 DEFAULT_SOURCE = "default"
 LARGEST_QUANTITY = 99_999_999  # that Magento's columns hold
+Count = Annotated[
+    Decimal,
+    Field(ge=-LARGEST_QUANTITY, le=LARGEST_QUANTITY, decimal_places=4),
+    WithJsonSchema({"type": "number"}),
+]
 
 _MOST_READ_SINGLY = 10
 _ITEMS_A_PAGE = 2_000  # not a search, so Magento's input limits do not apply

@@ -3,8 +3,7 @@ from typing import Any
 
 from server.magento import names
 from server.magento.criteria import Criteria
-from server.magento.errors import MissingPermission, NoSuchRoute, Refused
-from server.magento.model import Stock
+from server.magento.errors import MissingPermission, NoSuchRoute
 from server.magento.paging import Record
 from server.magento.reader import StoreReader, together
 from server.magento.routes import catalog
@@ -12,11 +11,11 @@ from server.magento.routes import stock as routes
 from server.tools.kit.args import Args, Sku, StoreName
 from server.tools.kit.results import Quantity, Result
 from server.tools.kit.tool import Toolset
+from server.tools.products.levels import has_sources
 from server.tools.products.values import PARENT_TYPES, STATUSES, no_such_product
+from server.tools.stock import salable, settings
 
 tools = Toolset("stock")
-
-_BACKORDERS = {0: "no", 1: "yes", 2: "yes_and_tell_the_customer"}
 
 
 class OneStock(Args):
@@ -25,7 +24,7 @@ class OneStock(Args):
 
 
 class Setting(Result):
-    value: bool | str | Quantity
+    value: settings.Value
     uses_config_default: bool
 
 
@@ -39,7 +38,9 @@ class AtSource(Result):
 class Salable(Result):
     stock: str
     websites: list[str]
+    sources: list[str]
     quantity: Quantity
+    reserved_quantity: Quantity | None
 
 
 class ProductStock(Result):
@@ -52,6 +53,8 @@ class ProductStock(Result):
     """On hand, at all sources together."""
     salable_quantity: Quantity | None = None
     """What the view's website can still sell: on hand at its sources, less what open orders hold."""
+    reserved_quantity: Quantity | None = None
+    """What open orders hold of that website's stock. At least this much, if nothing is salable."""
     sources: list[AtSource] | None = None
     salable_by_stock: list[Salable] | None = None
     settings: dict[str, Setting]
@@ -62,25 +65,25 @@ class ProductStock(Result):
     "Get a product's stock",
     right="Magento_Catalog::catalog_inventory",
     routes=[routes.STOCK_ITEM, routes.STOCK_STATUS, catalog.PRODUCT],
-    may_use=[routes.SOURCE_ITEMS, routes.SALABLE_QUANTITY],
+    may_use=[routes.SOURCE_ITEMS, *salable.ROUTES],
     everyday=True,
 )
 async def get_stock(store: StoreReader, args: OneStock) -> ProductStock:
-    """Show how much of a SKU is on hand, by source, and how much can still be sold once open orders are
-    taken off, with its backorder and threshold settings."""
+    """Show how much of a SKU is on hand, by source, how much open orders hold and how much can still be
+    sold, with its backorder and threshold settings."""
     view = await names.view(store, args.store) or store.model.default_view
-    stocks = [each for each in store.model.stocks if each.websites]
-    several = stocks if len(stocks) > 1 else []
-    product, item, status, source_items, *salable = await together(
+    found: list[Any] = await together(
         store.find(catalog.PRODUCT(args.sku, query={"fields": "sku,name,type_id,status"})),
         # The status carries a copy of the item, but for a disabled product that copy is blank.
         store.find(routes.STOCK_ITEM(args.sku, scope=names.scope_of(view))),
         store.find(routes.STOCK_STATUS(args.sku, scope=names.scope_of(view))),
         _source_items(store, args.sku),
-        *(_salable(store, args.sku, each) for each in several),
+        salable.supplies(store, args.sku),
     )
+    product, item, status, source_items, supplies = found
     if product is None or item is None or status is None:
         raise no_such_product(args.sku)
+    is_enabled = product.get("status") != STATUSES["disabled"]
     result = ProductStock(
         sku=product["sku"],
         name=product.get("name"),
@@ -97,17 +100,20 @@ async def get_stock(store: StoreReader, args: OneStock) -> ProductStock:
         on_hand = [each.quantity for each in result.sources or ()] or [Decimal(str(item.get("qty") or 0))]
         result.quantity = sum(on_hand, Decimal())
         result.salable_quantity = Decimal(str(status.get("qty") or 0))
-        result.salable_by_stock = [each for each in salable if each] or None
+        by_stock = [_salable(each, source_items, item, is_enabled) for each in supplies]
+        result.salable_by_stock = by_stock if len(by_stock) > 1 else None
+        ours = (each for each in by_stock if view and view.website.code in each.websites)
+        result.reserved_quantity = next((each.reserved_quantity for each in ours), None)
         if source_items is None:
             result.note = "The integration may not read sources, so `quantity` is the default source's."
-    if product.get("status") == STATUSES["disabled"]:
+    if not is_enabled:
         result.note = f"The product is disabled, so shoppers cannot buy it. {result.note or ''}".strip()
     return result
 
 
 async def _source_items(store: StoreReader, sku: str) -> Any:
     """Empty on a store without multi-source stock; None if it has that and will not show it."""
-    if "Magento_InventoryApi" not in store.model.modules:
+    if not has_sources(store.model):
         return []
     try:
         return await store.search_all(
@@ -117,12 +123,15 @@ async def _source_items(store: StoreReader, sku: str) -> Any:
         return None
 
 
-async def _salable(store: StoreReader, sku: str, stock: Stock) -> Any:
-    try:
-        amount = await store.get(routes.SALABLE_QUANTITY(sku, stock.id))
-    except Refused:
-        return None  # a parent product, or a SKU that this stock does not carry
-    return Salable(stock=stock.name, websites=stock.websites, quantity=amount)
+def _salable(supply: salable.Supply, held: list[Record] | None, item: Record, is_enabled: bool) -> Salable:
+    return Salable(
+        stock=supply.stock.name,
+        websites=supply.stock.websites,
+        sources=supply.sources,
+        quantity=supply.salable,
+        # Nothing of a disabled product is salable, whatever its orders.
+        reserved_quantity=supply.reserved(held, item) if held and is_enabled else None,
+    )
 
 
 def _at_source(item: Record, source_names: dict[str, str]) -> AtSource:
@@ -133,15 +142,9 @@ def _at_source(item: Record, source_names: dict[str, str]) -> AtSource:
 
 
 def _settings(item: Record) -> dict[str, Setting]:
-    stored = {
-        "manage_stock": bool(item.get("manage_stock")),
-        "backorders": _BACKORDERS.get(item.get("backorders") or 0, "yes"),
-        **{
-            name: Decimal(str(item.get(name) or 0))
-            for name in ("min_qty", "notify_stock_qty", "min_sale_qty", "max_sale_qty")
-        },
-    }
     return {
-        name: Setting(value=value, uses_config_default=bool(item.get(f"use_config_{name}")))
-        for name, value in stored.items()
+        name: Setting(
+            value=settings.in_force(item, name), uses_config_default=settings.own(item, name) is None
+        )
+        for name in settings.NAMES
     }
