@@ -142,8 +142,7 @@ def links_in(shop: Shop, product: Row, store_id: int) -> list[Row]:
 
     def is_hidden(link: Row) -> bool:
         member = shop.products.get(shop.product_ids.get(link["linked_product_sku"].lower(), 0))
-        return link["link_type"] == "associated" and bool(
-            member and value_in(member, store_id, "status") != "1"
-        )
+        enabled = member is None or value_in(member, store_id, "status") == "1"
+        return link["link_type"] == "associated" and not enabled
 
     return [each for each in product["product_links"] if not is_hidden(each)]

@@ -90,7 +90,7 @@ async def list_product_link_types(store: StoreReader, args: Args) -> LinkKinds:
     may_use=[components.LINK_TYPES],
 )
 async def get_product_links(store: StoreReader, args: LinkQuery) -> LinkList:
-    """List a product's related products, up-sells and cross-sells, and a grouped product's enabled members."""
+    """List a product's related products, up-sells and cross-sells, and a group's enabled members."""
     product = await owner.product_of(store, args.sku)
     used = sorted({each["link_type"] for each in product.get("product_links") or ()})
     links = {kind: _links(product, kind) for kind in ([await _type(store, args.type)] if args.type else used)}

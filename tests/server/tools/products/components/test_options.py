@@ -72,12 +72,17 @@ async def test_magento_refuses_a_required_option_on_a_member(assistant, workshop
     assert await options(assistant, sku) == {}
 
 
-async def test_prices_need_their_area_and_a_deep_cut_an_approval(assistant, without_prices):
+async def test_prices_need_their_area_and_a_deep_cut_or_a_script_an_approval(
+    server, assistant, without_prices
+):
+    server.configure(default_approvals=["price_cut", "script"])
     note = {"sku": "PK-100", "title": "Note", "type": "area"}
     assert "also changes prices" in await without_prices.refusal("save_product_option", **note, price=1)
     assert "needs_approval" in await assistant.preview(
         "save_product_option", **note, price=-60, price_type="percent"
     )
+    scripted = await assistant.preview("save_product_option", **note | {"title": "<script></script>"})
+    assert scripted["needs_approval"] == ["a script in content"]
     await without_prices.apply("save_product_option", **note, max_characters=80)
 
 
