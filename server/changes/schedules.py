@@ -77,6 +77,8 @@ async def _start(db: Connection, links: Links, change: ChangeRecord) -> ChangeRe
 
 
 async def _follow(db: Connection, links: Links, change: ChangeRecord) -> None:
+    if change.status in _UNDER_WAY and change.setbacks:
+        raise _Blocked(change.reason)
     if change.status in _UNDER_WAY or change.status is Status.SCHEDULED:
         await _set(db, change, due_at=FromNow(_LOOK_AGAIN))
     elif change.status is Status.UNKNOWN or (change.apply_at and change.status is Status.NOT_APPLIED):

@@ -11,6 +11,7 @@ from server.changes.records import ChangeRecord
 from server.changes.verdict import Status, surprises
 from server.db.connection import Connection
 from server.magento.model import StoreModel
+from server.runtime import Runtime
 from server.session import Session
 
 _ROWS_IN_A_PREVIEW = 20
@@ -53,13 +54,17 @@ async def outcome_of(session: Session, change: ChangeRecord, first_row: int | No
     db = await session.db()
     outcome = await _shown(db, session.runtime.model, change, first_row)
     if outcome.batch:
-        outcome.batch.all_rows_at = f"{session.runtime.console_url}/approvals?id={change.id}"
+        outcome.batch.all_rows_at = page_of(session.runtime, change)
     if change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL, Status.NOT_APPLIED):
         outcome.expires_at = session.runtime.model.local_time(change.expires_at)
     if change.status is Status.PREVIEW:
         approval = approval_for(session.runtime, Intent.of(change), change.plan)
         outcome.needs_approval = list(approval.reasons) if approval else None
     return outcome
+
+
+def page_of(runtime: Runtime, change: ChangeRecord) -> str:
+    return f"{runtime.console_url}/approvals?id={change.id}"
 
 
 async def whole(db: Connection, model: StoreModel, change: ChangeRecord, first_row: int = 0) -> Outcome:

@@ -10,7 +10,7 @@ from server.access.caller import Caller
 from server.changes import approvals
 from server.changes.outcome import Outcome
 from server.changes.records import ChangeRecord
-from server.changes.showing import whole
+from server.changes.showing import page_of, whole
 from server.changes.verdict import Status
 from server.cli import new_cli
 from server.cli.acting import AdminOption, acting_admin
@@ -97,7 +97,10 @@ def _as(admin: str | None, work: Callable[[Links, Caller], Awaitable[T]]) -> T:
 
 async def _shown(links: Links, found: Awaitable[ChangeRecord]) -> tuple[ChangeRecord, Outcome]:
     change = await found
-    return change, await whole(await links.database.connection(), links.runtime.model, change)
+    outcome = await whole(await links.database.connection(), links.runtime.model, change)
+    if outcome.batch:
+        outcome.batch.all_rows_at = page_of(links.runtime, change)
+    return change, outcome
 
 
 def _approved_at_terminal(change: ChangeRecord) -> bool:

@@ -29,7 +29,7 @@ _NEEDED = """EXISTS (SELECT FROM waiting WHERE strpos(arguments, files.id) > 0)"
 _WAITING = """WITH waiting AS MATERIALIZED (
     SELECT arguments::text FROM changes WHERE job_id IS NULL
     AND (status IN ('awaiting_approval', 'scheduled', 'queued', 'running', 'applying')
-         OR status IN ('preview', 'not_applied') AND expires_at > now()))"""
+         OR status IN ('previewing', 'preview', 'not_applied') AND expires_at > now()))"""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,10 +18,12 @@ from server.changes.records import ChangeRecord, FromNow
 from server.changes.verdict import Ending, Status
 from server.db.connection import Connection
 from server.errors import ToolError
-from server.magento.errors import Unreachable, is_passing
+from server.magento.errors import Unreachable
 from server.magento.reader import StoreReader
 from server.runtime import Links
 
+_OPEN = (Status.QUEUED, Status.APPLYING)
+_MOST_TRIES_TO_FOLLOW_UP = 8
 _MOST_ROWS = 500
 _SECONDS = 5  # of the store's time: no lock is held, and no cancellation waits, for much longer
 
@@ -37,7 +39,7 @@ async def next_batch(db: Connection, batcher: Batcher, job: ChangeRecord) -> lis
 
 async def apply_batch(db: Connection, links: Links, job: ChangeRecord, rows: Sequence[BatchRow]) -> None:
     """Raises a `ToolError` if the job cannot get on just now."""
-    batcher, store = batcher_of(links.runtime, job.tool), _reader(links)
+    batcher, store = batcher_of(links.runtime, job.tool), await reader_of(links)
     if taken := await locks.hold(db, job.id, [each for row in rows for each in batcher.entities(row)]):
         raise EntityBusy(f"It waits for {taken[1]}, another change to {taken[0]}.")
     try:
@@ -46,6 +48,7 @@ async def apply_batch(db: Connection, links: Links, job: ChangeRecord, rows: Seq
         now = await batcher.read(store, job.plan.facts, rows)
         for row in _with_status(rows, Status.QUEUED):
             judging.aim(batcher, row, now.get(row.key))
+        await follow_up(db, links, job, [row for row in rows if row.status not in _OPEN])
         going = _with_status(rows, Status.QUEUED)
         stages = await batcher.writes(store, job.plan.facts, going)
     except ToolError:
@@ -81,29 +84,28 @@ async def _read_back(
     waited = not delivery and await db.fetchval(
         "SELECT settle_at <= now() FROM changes WHERE id = $1", job.id
     )
-    now: Mapping[str, Values] = await batcher.read(_reader(links), job.plan.facts, rows)
+    now: Mapping[str, Values] = await batcher.read(await reader_of(links), job.plan.facts, rows)
     for row in rows:
         ending = delivery.ending(row.key) if delivery else Ending.LOST
         if ending is not Ending.LOST or waited or judging.has_arrived(row, now.get(row.key)):
             error = delivery.errors.get(row.key) if delivery else None
             judging.judge(batcher, row, now.get(row.key), ending, error)
-    # Before the outcome is recorded, so that a crash cannot leave it out.
-    await _follow_up(db, links, job, [row for row in rows if row.done or row.status is Status.UNKNOWN])
+    await follow_up(db, links, job, [row for row in rows if row.status not in _OPEN])
     await _record(db, links, job, rows, may_take=timedelta() if delivery else None)
 
 
-async def _follow_up(db: Connection, links: Links, job: ChangeRecord, rows: Sequence[BatchRow]) -> None:
+async def follow_up(
+    db: Connection, links: Links, job: ChangeRecord, rows: Sequence[BatchRow], *, last_try: bool = False
+) -> None:
+    """For rows that have ended, before that is recorded, so that a crash cannot leave it out."""
     batcher, delivery = batcher_of(links.runtime, job.tool), Delivery(links.client.send)
-    try:
-        await delivery.deliver(await batcher.follow_up(_reader(links), job.plan.facts, rows))
-    except ToolError as error:
-        if is_passing(error):
-            raise
-        delivery.errors[""] = str(error)
-    if delivery.trouble:
+    touched = [row for row in rows if row.done or row.status in (Status.APPLYING, Status.UNKNOWN)]
+    if touched:
+        await delivery.deliver(batcher.follow_up(job.plan.facts, touched))
+    if delivery.trouble and not last_try and job.setbacks < _MOST_TRIES_TO_FOLLOW_UP:
         raise Unreachable(delivery.trouble)
-    if delivery.errors and job.plan.batch and not job.plan.batch.not_followed_up:
-        batch = job.plan.batch.model_copy(update={"not_followed_up": next(iter(delivery.errors.values()))})
+    if job.plan.batch and (why := delivery.trouble or next(iter(delivery.errors.values()), None)):
+        batch = job.plan.batch.model_copy(update={"not_followed_up": why})
         await records.touch(db, job, plan=job.plan.model_copy(update={"batch": batch}))
 
 
@@ -126,5 +128,8 @@ def _with_status(rows: Sequence[BatchRow], status: Status) -> list[BatchRow]:
     return [row for row in rows if row.status is status]
 
 
-def _reader(links: Links) -> StoreReader:
-    return StoreReader(links.client.send, links.runtime.model)
+async def reader_of(links: Links) -> StoreReader:
+    store = StoreReader(links.client.send, links.runtime.model)
+    if not store.model.modules:
+        await store.boot()
+    return store

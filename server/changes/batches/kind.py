@@ -98,7 +98,7 @@ class Batcher(ABC):
         """What brings about each row's `to_do`."""
 
     @abstractmethod
-    async def follow_up(self, store: StoreReader, facts: Facts, rows: Sequence[BatchRow]) -> Sequence[Stage]:
+    def follow_up(self, facts: Facts, rows: Sequence[BatchRow]) -> Sequence[Stage]:
         """What must follow once these rows have changed. It may be sent more than once."""
 
     @abstractmethod

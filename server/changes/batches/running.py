@@ -10,7 +10,7 @@ import structlog
 from server.changes import ledger, locks, records
 from server.changes.applying import EntityBusy
 from server.changes.batches import table
-from server.changes.batches.applying import apply_batch, next_batch, settle_batch
+from server.changes.batches.applying import apply_batch, follow_up, next_batch, reader_of, settle_batch
 from server.changes.batches.listing import list_rows
 from server.changes.planning import Intent, batcher_of, check_reach
 from server.changes.records import ChangeRecord, FromNow
@@ -19,7 +19,6 @@ from server.changes.verdict import Status
 from server.db.connection import OUTAGES, Connection
 from server.errors import ToolError
 from server.magento.errors import is_passing
-from server.magento.reader import StoreReader
 from server.runtime import Links
 from server.session import Session
 
@@ -101,13 +100,17 @@ async def take_turn(
 
 async def stop(db: Connection, links: Links, job: ChangeRecord, why: str, status: Status) -> None:
     """For a job that this process owns. Rows whose outcome is still open are given up as unknown."""
+    begun = await table.select(
+        db, job.id, f"(status = 'applying' OR status = 'queued' AND {table.TOOK_EFFECT})"
+    )
+    await follow_up(db, links, job, begun, last_try=True)
     await db.execute(
         f"""UPDATE batch_rows SET reason = $2, status = CASE WHEN status = 'applying' THEN 'outcome_unknown'
                 WHEN {table.TOOK_EFFECT} THEN 'partly_applied' ELSE 'cancelled' END
             WHERE change_id = $1 AND status IN ('queued', 'applying')""",
         *(job.id, why),
     )
-    await _finish(db, links, job, why, status)
+    await _finish(db, links, await records.again(db, job), why, status)
 
 
 async def _get_on(
@@ -192,10 +195,10 @@ async def _finish(
 
 async def _still_to_do(db: Connection, links: Links, job: ChangeRecord) -> list[str]:
     assert job.plan.batch
-    batcher, store = batcher_of(links.runtime, job.tool), StoreReader(links.client.send, links.runtime.model)
+    batcher = batcher_of(links.runtime, job.tool)
     if job.plan.batch.not_followed_up:
         return [f"{batcher.without_follow_up} The cause: {job.plan.batch.not_followed_up}"]
     sample = await table.select(db, job.id, f"{table.TOOK_EFFECT} ORDER BY random() LIMIT {_SAMPLE}")
     with suppress(ToolError):
-        return list(await batcher.last_look(store, job.plan.facts, sample))
+        return list(await batcher.last_look(await reader_of(links), job.plan.facts, sample))
     return ["The storefront could not be asked whether it shows the change."]

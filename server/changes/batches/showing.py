@@ -43,7 +43,10 @@ async def add_batch(outcome: Outcome, db: Connection, job: ChangeRecord, first: 
     )
     more = [f"And {batch.rejected - len(rejected):,} more."] if batch.rejected > len(rejected) else []
     outcome.rejected_rows = [*(f"{row.key}: {row.reason}" for row in rejected), *more] or None
-    outcome.row_count, outcome.rows = batch.rows, [_shown(row, has_begun) for row in rows]
+    outcome.row_count, outcome.rows = (
+        batch.rows,
+        [_shown(row, has_begun, in_full=first is not None) for row in rows],
+    )
     outcome.batch = BatchFigures(
         rows_by_field=dict(batch.fields),
         already_as_asked=batch.unchanged,
@@ -57,11 +60,11 @@ async def add_batch(outcome: Outcome, db: Connection, job: ChangeRecord, first: 
     )
 
 
-def _shown(row: BatchRow, has_begun: bool) -> ShownRow:
+def _shown(row: BatchRow, has_begun: bool, *, in_full: bool = False) -> ShownRow:
     changes = []
     for name, after in row.after.items():
         pair = row.labels.get(name) or (row.before[name], after)
-        before, after = (_short(each) for each in pair)
+        before, after = pair if in_full else map(_short, pair)
         changes.append(ShownChange(field=name, before=before, after=after))
     status = _in_words(row.status) if has_begun or row.status is Status.REJECTED else None
     return ShownRow(row=row.key, status=status, changes=changes or None, reason=row.reason)

@@ -27,6 +27,7 @@ class RowMaker:
         self._today = datetime.now(store.model.zone(view)).date()
         self._forms: dict[tuple[int, str], forms.Form] = {}
         self._codes: set[str] = set()
+        self._overridable: set[str] = set()
         self._categories: dict[str, int | ToolError] = {}
 
     async def rows(self, wishes: Sequence[Wish]) -> list[BatchRow]:
@@ -72,6 +73,8 @@ class RowMaker:
         basis.update([fields.inherited(name) for name in basis if self._view and name in fields.PRICES])
         if "url_key" in after:
             notes.append("A new URL key moves the product's page. The old address redirects to it.")
+        if not self._view and len(self._store.model.views) > 1 and after.keys() & self._overridable:
+            notes.append("A view that overrides one of these attributes keeps its own value.")
         row = BatchRow(
             product.sku, self._now(product, sorted(basis)), after, by_difference=wish.by_difference
         )
@@ -129,6 +132,8 @@ class RowMaker:
             )
             if self._view and field.get("scope") == "global":
                 raise ToolError(f"{code} is the same in all views. Leave out `store` to change it.")
+            if field.get("scope") != "global":
+                self._overridable.add(code)
             if not self._view and stored is None and (field.get("is_required") or code in values.WORDS):
                 raise ToolError(f"{code} cannot be empty.")
             if code == "url_key":

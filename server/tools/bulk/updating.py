@@ -77,7 +77,7 @@ class _Products(Batcher):
     async def writes(self, store: StoreReader, facts: Facts, rows: Sequence[BatchRow]) -> Sequence[Stage]:
         return await writing.stages(store, await reading.view_of(store, facts), rows)
 
-    async def follow_up(self, store: StoreReader, facts: Facts, rows: Sequence[BatchRow]) -> Sequence[Stage]:
+    def follow_up(self, facts: Facts, rows: Sequence[BatchRow]) -> Sequence[Stage]:
         repriced = [row.key for row in rows if row.after.keys() & _PRICES_SHOWN]
         return [[Write(repriced, storefront.refresh)]] if repriced else []
 
@@ -171,5 +171,7 @@ def _effects(
         )
     if "prices" in areas:
         yield f"Amounts are in {store.model.base_currency(view)}. Changed prices are reindexed."
+    if "prices" in areas and (args.reprice or not args.sale):
+        yield storefront.STALE_RULE_PRICES
     if view:
         yield f"Prices and status hold for the website {view.website.code}; stock and categories, for all."

@@ -250,6 +250,29 @@ async def test_it_keeps_to_a_schedule_and_a_blocked_revert_raises_an_alert(
     assert (revert.undoes, revert.status, job in revert.alert) == (job, "partly_applied", True)
 
 
+async def test_a_revert_that_waits_for_the_store_raises_an_alert_and_goes_on(server, demo, skus, by_hand):
+    await by_hand.ended(await by_hand.queue(rows=priced(skus), revert_at=in_hours(1)))
+    demo.inject(Fault(answer=proxy_page(429)), posts_to("/base-prices"), times=None)
+    for hours in (2, 0.01):
+        await by_hand.let_pass(hours)
+        await by_hand.turn(3)
+    [revert] = await as_person(server, approvals.waiting)
+    assert "429" in revert.alert
+
+    demo.clear_faults()
+    assert ((await by_hand.ended(revert.id))["status"], prices(demo, skus)) == ("applied", [10] * 6)
+
+
+async def test_a_row_that_is_cancelled_half_done_is_reindexed_and_undoable(assistant, demo, skus, by_hand):
+    job = await by_hand.queue(rows=[{"sku": skus[0], "price": 12, "quantity": 9}])
+    demo.inject(Fault(answer=proxy_page(429)), posts_to("/source-items"))
+    await by_hand.turn()
+    cancelled = await assistant.call("cancel_change", change_id=job)
+    assert (cancelled["progress"], demo.shop.stale_prices) == ({"partly_applied": 1}, {})
+    undo = await assistant.preview("undo_change", change_id=job)
+    assert undo["batch"]["rows_by_field"] == {"price": 1}
+
+
 async def test_a_scheduled_batch_needs_its_rights_when_its_time_comes(server, demo, db, skus, by_hand):
     await by_hand.queue(rows=priced(skus), apply_at=in_hours(1))
     await db.execute("UPDATE oauth_connections SET scopes = array_remove(scopes, 'write:prices')")
