@@ -80,7 +80,8 @@ async def _values_now(store: StoreReader, sent: Sent) -> Observed:
     held, codes = values.stored_values(record), sent.facts["codes"]
     await values.learn_labels(store, [{code: held[code] for code in codes if code in held}])
     # An override that equalled the old default shows only now.
-    notes = await overrides.out_of_reach(store, record, sent.facts["overridable"])
+    kept = await overrides.out_of_reach(store, record, sent.facts["overridable"])
+    notes = [each for each in kept if each not in sent.facts["announced"]]
     return Observed(values=asking.as_fields(store.model, held, codes), notes=notes)
 
 
@@ -112,6 +113,7 @@ async def update_product(store: StoreReader, args: ProductEdit) -> Plan:
             store, scope, after["url_key"], is_new=bool(edits["url_key"]) and not args.restore
         )
     overridable = [code for code in edits if not view and scope.scope_of(code) != "global"]
+    reach = [overrides.INFERRED] if view else await overrides.out_of_reach(store, scope.record, overridable)
     cut, rise = specials.moves(type_id, scope.held, after, today)
     restore = {code: scope.own(code, scope.held.get(code)) for code in edits}
     return Plan(
@@ -123,14 +125,7 @@ async def update_product(store: StoreReader, args: ProductEdit) -> Plan:
             *_effects_on_shoppers(scope.held, edits, after),
             *(_effects_in_view(scope, view, edits) if view else ()),
         ],
-        warnings=[
-            *specials.warnings(type_id, after, edits, today),
-            *(
-                [overrides.INFERRED]
-                if view
-                else await overrides.out_of_reach(store, scope.record, overridable)
-            ),
-        ],
+        warnings=[*specials.warnings(type_id, after, edits, today), *reach],
         steps=_steps(scope, edits),
         inverse=ToolCall(
             tool="update_product",
@@ -141,6 +136,7 @@ async def update_product(store: StoreReader, args: ProductEdit) -> Plan:
             "scope": names.scope_of(view),
             "codes": list(edits),
             "overridable": list(overridable),
+            "announced": list(reach),
         },
         further_areas=asking.areas_of(store.model, edits),
         concerns=asking.concerns_of(edits),

@@ -102,7 +102,7 @@ async def test_a_save_in_a_view_does_not_start_a_future_sale(assistant, merchand
 
     # The copy that the save left shows once the default moves, and can be brought into line.
     moved = await assistant.apply("update_product", sku=sku, special_from=day(6))
-    assert "default (special_from)" in moved["notes"][0]
+    assert "default (special_from)" in moved["warnings"][0]
     await assistant.apply("update_product", sku=sku, store="default", use_default=["special_from"])
     assert (await merchandise.held(sku, "default"))["special_from_date"] == f"{day(6)} 00:00:00"
 
@@ -126,6 +126,11 @@ async def test_old_url_keys_redirect_and_a_views_key_can_inherit_again(assistant
     await assistant.undo(outcome)
     held = await merchandise.held(sku, "default")
     assert (held["url_key"], held["name"], await merchandise.leads_to(second)) == (first, "Own name", first)
+
+
+async def test_a_view_that_does_not_follow_is_named_once(assistant):
+    [warning] = (await assistant.apply("update_product", sku="PK-100", name="Daypack"))["warnings"]
+    assert "keep values of their own: de (name)." in warning
 
 
 async def test_a_website_wide_value_names_the_other_views(assistant, merchandise):
@@ -153,7 +158,7 @@ async def test_a_new_special_price_drops_the_days_of_one_that_is_over(assistant,
     assert list(changed(running)) == ["special_price"]
     ended = await assistant.apply("update_product", sku="SH-210", clear=["special_price"])
     assert set(changed(ended)) == {"special_price", "special_from", "special_to"}
-    await assistant.apply("update_product", sku="PK-100", special_price=100, special_to=day(0))
+    await assistant.apply("update_product", sku="PK-100", special_price=50, special_to=day(0))
 
 
 async def test_what_is_refused(assistant, demo, day):
@@ -183,9 +188,9 @@ async def test_what_is_refused(assistant, demo, day):
         ({"url_key": "Über uns"}, "such as 'uber-uns'"),
         ({"special_price": 999}, "must be below"),
         ({"special_to": day(3)}, "Give special_price too"),
-        ({"special_price": 99, "special_to": day(-1)}, f"it is {day(0)} already"),
-        ({"special_price": 99, "special_from": day(3), "special_to": day(2)}, "before it begins"),
-        ({"special_price": 99, "special_to": f"{day(2)}T10:00"}, "with no time"),
+        ({"special_price": 9, "special_to": day(-1)}, f"it is {day(0)} already"),
+        ({"special_price": 9, "special_from": day(3), "special_to": day(2)}, "before it begins"),
+        ({"special_price": 9, "special_to": f"{day(2)}T10:00"}, "with no time"),
         ({"sku": "JK-10", "price": 5}, "from its children"),
         ({"sku": "JK-10", "special_price": 5}, "Set its children's"),
         ({"sku": "KIT-800", "price": 5}, "dynamic"),
@@ -197,6 +202,7 @@ async def test_what_is_refused(assistant, demo, day):
 
 
 async def test_rights_and_approvals_follow_the_fields(server, assistant, merchandise):
+    server.configure(default_approvals=["price_cut", "script"])
     sku = await merchandise.product()
     writer = await server.assistant(grants=["read", "write:products"])
     await writer.apply("update_product", sku=sku, name="Renamed")
