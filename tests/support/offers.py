@@ -39,7 +39,7 @@ class Offers:
     def __init__(self, shop, assistant):
         self.shop, self.assistant, self._made, self._products = shop, assistant, [], []
         self.bag, self.trinket, self.top = (
-            ("PK-130", "AC-510", "ST-10") if shop.store.demo else ("24-MB01", "24-UG04", "MH01")
+            ("PK-130", "AC-510", "ST-10") if shop.store.demo else ("24-MB03", "24-UG04", "MH01")
         )
 
     async def add(self, **fields):

@@ -95,7 +95,7 @@ def _value(basket: Basket, item: Item, code: str) -> Any:
     if value is None and product["type_id"] == "configurable" and item.children:
         return _value(basket, item.children[0], code)
     is_list = shop.attributes.get(code, {}).get("frontend_input") == "multiselect"
-    return value.split(",") if value and is_list else value
+    return str(value).split(",") if value and is_list else value
 
 
 def _compare(test: Row, actual: Any) -> bool:

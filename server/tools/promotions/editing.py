@@ -73,7 +73,7 @@ async def create_cart_price_rule(store: StoreReader, args: NewRule) -> Plan:
         "customer_group_ids": sorted(store.model.customer_groups),
     }
     body = _BLANK | everyone | await fields.as_stored(store, args, _BLANK)
-    rule = body | {"coupon": {}, _CODE: body.pop(_CODE, None)}
+    rule: Record = body | {"coupon": {}, _CODE: body.pop(_CODE, None)}
     if not rule["discount_amount"] and rule["simple_free_shipping"] == "0":
         raise ToolError(
             "Give a discount: percent_off, amount_off_each, amount_off_cart, buy with get_free, or "

@@ -90,7 +90,7 @@ def coupon_kind(rule: Record) -> str:
 def today(model: StoreModel) -> str:
     """Where the store's views lie in several time zones, a day lasts until it has ended in all of them."""
     now = datetime.now(UTC)
-    return min(now.astimezone(model.zone(view)).date() for view in model.views or [None]).isoformat()
+    return str(min((now.astimezone(model.zone(view)).date() for view in model.views), default=now.date()))
 
 
 def status_of(rule: Record, model: StoreModel) -> Status:

@@ -28,6 +28,8 @@ async def assessed(store: StoreReader, plan: Plan, before: Record | None, after:
         warnings += _about_conditions(after, changed, model)
     if "uses_per_customer" in changed and after["uses_per_customer"] and 0 in after["customer_group_ids"]:
         warnings.append("`uses_per_customer` does not limit guests.")
+    if "free_shipping" in changed and after["simple_free_shipping"] == "2":
+        warnings.append("Magento's Flat Rate method ignores `whole_shipment`. It follows `matching_items`.")
     currencies = sorted({view.base_currency for view in lookup.views_of(after, model)})
     if len(currencies) > 1 and changed & {"websites", "discount", "conditions"}:
         warnings.append(f"Any amount counts in each website's base currency: {', '.join(currencies)}.")

@@ -149,8 +149,12 @@ async def test_shipping_is_discounted_or_free(offers, shop, assistant):
     await offers.ship(cart)
     assert (await offers.totals(cart, code))["shipping_discount_amount"] == 5
 
-    for free, left in (("matching_items", 5), ("whole_shipment", 0)):
-        only = {"applies_to": {"sku": shop.sku}, "percent_off": 0}
-        await assistant.apply(UPDATE, rule=rule, free_shipping=free, **only)
+    async def flat_rate(**edits):
+        outcome = await assistant.apply(UPDATE, rule=rule, percent_off=0, **edits)
         await offers.ship(cart)
-        assert (await offers.totals(cart, code))["shipping_amount"] == left
+        return (await offers.totals(cart, code))["shipping_amount"], outcome.get("warnings", [""])[0]
+
+    assert (await flat_rate(free_shipping="matching_items"))[0] == 0
+    assert (await flat_rate(applies_to={"sku": shop.sku}))[0] == 5
+    amount, warning = await flat_rate(free_shipping="whole_shipment")
+    assert (amount, warning.partition(" ignores")[0]) == (10, "Magento's Flat Rate method")
