@@ -85,9 +85,15 @@ async def by_code(store: StoreReader, args: ProductValues) -> dict[str, Attribut
 
 
 async def to_store(
-    store: StoreReader, form: forms.Form, asked: Mapping[str, AttributeValue | None]
+    store: StoreReader,
+    form: forms.Form,
+    asked: Mapping[str, AttributeValue | None],
+    held: Mapping[str, Stored] | None = None,
 ) -> dict[str, Stored]:
-    return {code: await forms.stored_value(store, form.field(code), given) for code, given in asked.items()}
+    return {
+        code: await forms.stored_value(store, form.field(code), given, (held or {}).get(code))
+        for code, given in asked.items()
+    }
 
 
 def as_fields(model: StoreModel, stored: Mapping[str, Any], codes: Iterable[str]) -> dict[str, Any]:

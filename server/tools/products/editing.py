@@ -160,7 +160,7 @@ async def _read(store: StoreReader, args: ProductEdit) -> tuple[_Scope, dict[str
             form.field(code)
         return scope, scope.needed(args.restore)
 
-    edits = await asking.to_store(store, form, asked)
+    edits = await asking.to_store(store, form, asked, scope.held)
     _check_scope(scope, edits, [await asking.code_of(store, name) for name in args.use_default or ()])
     if not view:
         edits |= specials.stale_days(scope.held, edits, specials.today_in(store.model.zone()))

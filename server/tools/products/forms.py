@@ -99,8 +99,10 @@ async def form_of(store: StoreReader, set_id: int, type_id: str, codes: Collecti
     return Form(store.model.attribute_sets.get(set_id, str(set_id)), type_id, *by_code)
 
 
-async def stored_value(store: StoreReader, field: Record, given: AttributeValue | None) -> Stored:
-    """The reverse of `values.shown`."""
+async def stored_value(
+    store: StoreReader, field: Record, given: AttributeValue | None, held: Stored = None
+) -> Stored:
+    """The reverse of `values.shown`. `held` is the product's present value."""
     code, kind = field["attribute_code"], field["frontend_input"]
     if given in (None, "", []):
         return None
@@ -112,7 +114,7 @@ async def stored_value(store: StoreReader, field: Record, given: AttributeValue 
     if isinstance(given, bool):
         raise ToolError(f"{code} is not a Yes/No attribute, so it takes neither true nor false.")
     if kind in _CHOICES:
-        return ",".join(dict.fromkeys([await _option(store, code, label) for label in texts]))
+        return ",".join(dict.fromkeys([await _option(store, code, label, held) for label in texts]))
     return _plain_value(code, field["backend_type"], texts[0])
 
 
@@ -120,14 +122,18 @@ def _has_options(store: StoreReader, code: str) -> bool:
     return code not in values.WORDS and store.model.attributes[code].input in ("select", "multiselect")
 
 
-async def _option(store: StoreReader, code: str, label: str) -> str:
+async def _option(store: StoreReader, code: str, label: str, held: Stored) -> str:
+    """Of options that share a label, the one that the product has, or the one named as in `Wool (id 42)`."""
     if number := values.WORDS.get(code, {}).get(label):
         return str(number)
-    first, *others = await names.option_values(store, code, label)
+    named = re.fullmatch(r"(.+) \(id ([0-9]+)\)", label)
+    if named and named[2] in await names.option_values(store, code, named[1]):
+        return named[2]
+    alike = await names.option_values(store, code, label)
+    first, *others = [each for each in alike if each in (held or "").split(",")][:1] or alike
     if others:
-        raise ToolError(
-            f"Several options of {code} are called {label!r}. Rename or delete all but one first."
-        )
+        choices = " or ".join(repr(f"{label} (id {each})") for each in alike)
+        raise ToolError(f"Several options of {code} are called {label!r}. Give {choices}.")
     return first
 
 

@@ -32,14 +32,14 @@ async def test_an_update_touches_nothing_else_and_is_undone_exactly(assistant, m
     assert before["tier_prices"]
     assert before["custom_attributes"].keys().isdisjoint({"color", "special_from_date"})
 
-    attributes = {"material": ["wool", "Nylon"], "Meta_Title": "Warm"}
+    attributes = {"material": ["nylon", "Cotton"], "Meta_Title": "Warm"}
     outcome = await assistant.apply(
         "update_product", sku=sku.upper(), price=44, weight=1.5, attributes=attributes
     )
     assert changed(outcome) == {
         "price": ("40.00", "44.00"),
         "weight": (None, 1.5),
-        "material": (None, ["Nylon", "Wool"]),
+        "material": (None, ["Cotton", "Nylon"]),
         "meta_title": (None, "Warm"),
     }
     assert outcome["warnings"] == ["Its special price of 30.00 stays, so shoppers pay that on its days."]
@@ -52,7 +52,7 @@ async def test_an_update_touches_nothing_else_and_is_undone_exactly(assistant, m
         "custom_attributes",
     }
     again = await assistant.call(
-        "update_product", sku=sku, price="44.00", attributes={"material": ["Nylon", "Wool"]}
+        "update_product", sku=sku, price="44.00", attributes={"material": ["Cotton", "Nylon"]}
     )
     assert again["status"] == "unchanged"
 
@@ -131,6 +131,17 @@ async def test_old_url_keys_redirect_and_a_views_key_can_inherit_again(assistant
 async def test_a_view_that_does_not_follow_is_named_once(assistant):
     [warning] = (await assistant.apply("update_product", sku="PK-100", name="Daypack"))["warnings"]
     assert "keep values of their own: de (name)." in warning
+
+
+async def test_options_that_share_a_label_are_told_apart(assistant, merchandise, demo):
+    first, nylon = [await merchandise.option("material", label) for label in ("Wool", "Nylon")]
+    demo.shop.attributes["material"]["_options"]["900"] = {0: "Wool"}
+    sku = await merchandise.product()
+    refusal = await assistant.refusal("update_product", sku=sku, attributes={"material": ["Wool"]})
+    assert f"Give 'Wool (id {first})' or 'Wool (id 900)'" in refusal
+    await assistant.apply("update_product", sku=sku, attributes={"material": ["Wool (id 900)"]})
+    await assistant.apply("update_product", sku=sku, attributes={"material": ["Wool", "Nylon"]})
+    assert (await merchandise.held(sku))["material"] == f"900,{nylon}"
 
 
 async def test_a_website_wide_value_names_the_other_views(assistant, merchandise):
