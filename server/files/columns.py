@@ -11,6 +11,8 @@ from server.files.sheets import comparable
 from server.magento.model import Attribute, StoreModel
 from server.magento.names import suggest
 
+# A saved search shows these, and no list can set them.
+_ONLY_SHOWN = ("type", "in_stock", "websites", "attribute_set", "created_at", "updated_at")
 # Each field of a row, and its other headings.
 _FIELDS = {
     "sku": ("product sku", "sku code"),
@@ -24,8 +26,7 @@ _FIELDS = {
     "status": ("enabled", "enable product"),
     "categories": ("category", "category_ids"),
     "currency": (),
-    # A saved search shows these, and no list can set them.
-    IGNORE: ("type", "type_id", "product_type", "created_at", "updated_at"),
+    IGNORE: _ONLY_SHOWN,
 }
 _FIELD_BY_HEADING = {comparable(each): name for name, others in _FIELDS.items() for each in (name, *others)}
 _MONEY = ("price", "special_price", "cost")
@@ -68,6 +69,10 @@ class Headings:
                     f"{column.field}. Remove one."
                 )
         return columns
+
+    def only_shown(self, header: list[str]) -> list[str]:
+        """The headings that are ignored without the caller having asked for that."""
+        return [each for each in header if comparable(self._meant(each)) in map(comparable, _ONLY_SHOWN)]
 
     def _meant(self, heading: str) -> str:
         return self._meanings.get(comparable(heading), heading)

@@ -69,6 +69,8 @@ def read_product_list(
     if not waiting:
         raise ToolError(f"{name} has no rows below its header.")
     notes = _unheaded(sheet.header, waiting)
+    if left_out := headings.only_shown(sheet.header):
+        notes.append(f"A list cannot set these columns, so they were left out: {', '.join(left_out)}.")
     reader = _Reader(model, columns, len(sheet.header))
     if unclear := reader.read(waiting, notation):
         first = unclear[0][1]

@@ -130,6 +130,10 @@ class RowMaker:
             stored = reading.comparable(
                 self._store.model, code, await forms.stored_value(self._store, field, value)
             )
+            if wish.row and _differs_only_in_padding(
+                product.value(self._store.model, self._view, code), stored
+            ):
+                continue
             if self._view and field.get("scope") == "global":
                 raise ToolError(f"{code} is the same in all views. Leave out `store` to change it.")
             if field.get("scope") != "global":
@@ -159,6 +163,11 @@ class RowMaker:
         if self._view and value is None and (default := product.value(model, None, name)) is not None:
             return f"{self._shown(product, name, default)} (as in all views)"
         return values.shown(model, name, value) if fields.is_attribute(name) else value
+
+
+def _differs_only_in_padding(held: Any, listed: Any) -> bool:
+    """A sheet's cells lose the space around them, and their kind of line end."""
+    return isinstance(held, str) and held != listed and held.strip().splitlines() == str(listed).splitlines()
 
 
 def _check_type(wish: Wish, product: Product) -> None:

@@ -15,6 +15,9 @@ from server.tools.products.levels import DEFAULT_SOURCE, amount
 
 def wanted_stock(model: StoreModel, wish: Wish, product: Product) -> Values:
     wanted: Values = {}
+    on_hand = sum(amount(each.get("quantity")) for each in product.stock.values())
+    if len(product.stock) > 1 and not wish.by_difference and wish.quantities == {None: on_hand}:
+        return wanted  # the total, as a saved search shows it
     for named, given in wish.quantities.items():
         source = _source(model, named, product)
         held, (count, flag) = product.stock.get(source, {}), fields.stock(source)

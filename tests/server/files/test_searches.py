@@ -1,6 +1,5 @@
 import csv
 import io
-from decimal import Decimal
 
 import pytest
 
@@ -12,6 +11,7 @@ from server.files.options import SheetOptions
 from server.files.product_lists import read_product_list
 from server.magento.model import Attribute, StoreModel
 from server.tools.kit.results import Money, Result, shown
+from server.tools.products.columns import ProductRow
 
 
 async def saved(db, assistant, tool, **arguments):
@@ -69,14 +69,17 @@ async def test_a_long_search_goes_on_in_further_files_and_is_audited(server, db,
 
 
 @pytest.mark.live
-async def test_a_saved_product_search_reads_back_as_a_list(server, db, assistant):
-    result, rows, file = await saved(db, assistant, "search_products", category="Gear")
+async def test_a_saved_product_search_imports_as_no_change(server, store, db, assistant):
+    columns = [*(ProductRow.model_fields.keys() - {"attributes"}), "color", "description", "url_key"]
+    # In the sample data, the last two have stray spaces in a name and a description.
+    skus = ["PK-100", "A/B 1", "KT-300"] if store.demo else ["24-MB01", "24-WB05", "24-UG03", "24-WG084"]
+    result, _, file = await saved(db, assistant, "search_products", skus=skus, columns=columns)
     found = read_product_list(file.content, file.name, server.runtime.model, SheetOptions())
     assert (found.rejected, len(found.rows)) == ([], result["total_count"])
-    assert [(each.sku, each.attributes["name"], each.price, each.status) for each in found.rows] == [
-        (each["sku"], each["name"].strip(), Decimal(each["price"]) if each["price"] else None, each["status"])
-        for each in rows
-    ]
+    assert "left out: type, in_stock, websites, attribute_set" in found.notes[0]
+
+    outcome = await assistant.call("bulk_update_products", file_id=result["file"]["file_id"])
+    assert outcome["status"] == "unchanged", outcome
 
 
 class Item(Result):
