@@ -3,11 +3,10 @@
 from decimal import Decimal
 
 from server.demo.rest.criteria import columns, search
-from server.demo.rest.errors import MagentoError, NotFound
+from server.demo.rest.errors import InternalError, MagentoError, NotFound
 from server.demo.rest.inputs import ListOf, texts
 from server.demo.rest.routes import Call, route
 from server.demo.shop import Row, visible
-from server.demo.subjects.products import product_by_sku
 from server.demo.subjects.stock import (
     DEFAULT_SOURCE,
     STOCKED_TYPES,
@@ -99,7 +98,10 @@ def resolve_stock(call: Call) -> Row:
 
 @route("GET", "inventory/get-product-salable-quantity/:sku/:stockId", SALES)
 def get_salable_quantity(call: Call) -> Decimal:
-    product = product_by_sku(call.shop, call.arg("sku", str))
+    sku = call.arg("sku", str)
+    product = call.shop.products.get(call.shop.product_ids.get(sku.lower(), 0))
+    if product is None or product["sku"] != sku:
+        raise InternalError
     stock = call.shop.stocks.get(call.arg("stockId", int))
     if product["type_id"] not in STOCKED_TYPES:
         raise MagentoError("Can't check requested quantity for products without Source Items support.")

@@ -112,12 +112,13 @@ async def _without_sources(
 def _row(product: Record, item: Record, held: Record, source: str | None) -> LowRow | None:
     if not item.get("manage_stock", True):
         return None
+    count, on_backorder = levels.amount(held.get("quantity")), bool(item.get("backorders"))
     return LowRow(
         sku=product["sku"],
         name=product.get("name"),
         source=source,
-        quantity=levels.amount(held.get("quantity")),
-        in_stock=held["status"],
+        quantity=count,
+        in_stock=held["status"] and (count > 0 or on_backorder),  # an empty source may keep its mark
         disabled=product["status"] != STATUSES["enabled"] or None,
-        backorders=bool(item.get("backorders")) or None,
+        backorders=on_backorder or None,
     )

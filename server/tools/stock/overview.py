@@ -78,9 +78,8 @@ async def get_stock(store: StoreReader, args: OneStock) -> ProductStock:
         store.find(routes.STOCK_ITEM(args.sku, scope=names.scope_of(view))),
         store.find(routes.STOCK_STATUS(args.sku, scope=names.scope_of(view))),
         _source_items(store, args.sku),
-        salable.supplies(store, args.sku),
     )
-    product, item, status, source_items, supplies = found
+    product, item, status, source_items = found
     if product is None or item is None or status is None:
         raise no_such_product(args.sku)
     is_enabled = product.get("status") != STATUSES["disabled"]
@@ -100,6 +99,7 @@ async def get_stock(store: StoreReader, args: OneStock) -> ProductStock:
         on_hand = [each.quantity for each in result.sources or ()] or [Decimal(str(item.get("qty") or 0))]
         result.quantity = sum(on_hand, Decimal())
         result.salable_quantity = Decimal(str(status.get("qty") or 0))
+        supplies = await salable.supplies(store, result.sku)
         by_stock = [_salable(each, source_items, item, is_enabled) for each in supplies]
         result.salable_by_stock = by_stock if len(by_stock) > 1 else None
         ours = (each for each in by_stock if view and view.website.code in each.websites)

@@ -37,7 +37,10 @@ class Supply:
 
 
 async def supplies(store: StoreReader, sku: str) -> list[Supply]:
-    """For each stock that serves a website. Empty for a parent, and where there are no stocks to be read."""
+    """For each stock that serves a website. Empty for a parent, and where there are no stocks to be read.
+
+    Give the SKU as it is stored: Magento crashes on an unknown one, and on one in other letter case.
+    """
     found = await together(*(_supply(store, sku, each) for each in store.model.stocks if each.websites))
     return [each for each in found if each]
 

@@ -35,6 +35,7 @@ async def test_quantities_and_settings(assistant, goods):
         "in_stock": True,
         "quantity": 5000,
         "salable_quantity": 5000,
+        "reserved_quantity": 0,
         "sources": [{"source": "default", "name": "Default Source", "quantity": 5000, "in_stock": True}],
         "settings": {name: {"value": value, "uses_config_default": True} for name, value in settings.items()},
     }
@@ -50,6 +51,7 @@ async def test_an_open_order_lowers_only_what_is_salable(assistant, goods, shop)
         await shop.send("POST", "orders/{}/cancel", order["entity_id"])
     assert after["quantity"] == before["quantity"]
     assert after["salable_quantity"] == before["salable_quantity"] - 2
+    assert after["reserved_quantity"] == before["reserved_quantity"] + 2
 
 
 @live
@@ -93,8 +95,20 @@ async def test_each_website_sells_from_its_own_stock(assistant, demo):
     assert (result["quantity"], result["salable_quantity"]) == (12.5, 2.5)
     assert [each["name"] for each in result["sources"]] == ["Default Source", "Leipzig Warehouse"]
     assert result["salable_by_stock"] == [
-        {"stock": "Default Stock", "websites": ["base"], "quantity": 10},
-        {"stock": "Europe Stock", "websites": ["europe"], "quantity": 2.5},
+        {
+            "stock": "Default Stock",
+            "websites": ["base"],
+            "sources": ["default"],
+            "quantity": 10,
+            "reserved_quantity": 0,
+        },
+        {
+            "stock": "Europe Stock",
+            "websites": ["europe"],
+            "sources": ["leipzig"],
+            "quantity": 2.5,
+            "reserved_quantity": 0,
+        },
     ]
     assert (await assistant.call("get_stock", sku="PK-100"))["salable_quantity"] == 10
     assert not (await assistant.call("get_stock", sku="TL-430", store="de"))["in_stock"]
