@@ -63,9 +63,10 @@ class Merchandise:
         await self.shop.send("PUT", "products/{}", sku, body={"product": product}, scope=scope)
 
     async def read(self, sku, scope="all"):
-        """None if it does not exist. Its attributes are by code, since their order means nothing."""
+        """None if it does not exist. The order of its attributes and children means nothing."""
         with suppress(NotFound):
             record = await self.shop.send("GET", "products/{}", sku, scope=scope)
+            record["extension_attributes"].get("configurable_product_links", []).sort()
             return record | {"custom_attributes": stored_values(record), "updated_at": None}
         return None
 

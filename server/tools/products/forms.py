@@ -127,7 +127,7 @@ async def _option(store: StoreReader, code: str, label: str, held: Stored) -> st
     if number := values.WORDS.get(code, {}).get(label):
         return str(number)
     named = re.fullmatch(r"(.+) \(id ([0-9]+)\)", label)
-    if named and named[2] in await names.option_values(store, code, named[1]):
+    if named and store.model.attributes[code].options.get(named[2], "").casefold() == named[1].casefold():
         return named[2]
     alike = await names.option_values(store, code, label)
     first, *others = [each for each in alike if each in (held or "").split(",")][:1] or alike
