@@ -61,7 +61,7 @@ def delete_tier_prices(call: Call) -> list[Row]:
     for product, tier in good:
         stored = sorted(_tiers(product), key=_key)
         alike = [each for each in stored if (_key(each)[:2], _offer(each)) == (_key(tier)[:2], _offer(tier))]
-        if alike and _offer(tier) != ("fixed", 0):
+        if alike and _offer(tier) != ("fixed", Decimal(0)):
             _keep(call.shop, product, [each for each in stored if each is not alike[0]])
     return failed
 

@@ -73,7 +73,8 @@ def _is_enabled(product: Record) -> bool:
 
 def _website(product: Record, view: View) -> list[Problem]:
     sku, website = product["sku"], view.website
-    if website.id in parts.extension(product, "website_ids"):
+    website_ids: list[Any] = parts.extension(product, "website_ids")
+    if website.id in website_ids:
         return []
     remedy = fix("assign_product_to_website", sku=sku, website=website.code)
     return [Problem(check="website", why=f"{sku} is not on the website {website.code}.", fix=remedy)]

@@ -80,7 +80,7 @@ def shelf_after(args: StockEdit, holding: Holding, before: Shelf | None, item_af
 
 
 def _check_count(holding: Holding, old: Decimal, new: Decimal) -> None:
-    if new < min(old, 0):
+    if new < min(old, Decimal()):
         raise ToolError(
             f"Only {quantity(old)} of {holding.sku} are there, too few to take {quantity(old - new)} off."
         )

@@ -4,8 +4,14 @@ from tests.support.merchandise import Merchandise
 _TIER = {"customer_group": "all groups", "website_id": 0, "price_type": "fixed"}
 
 
+async def _product(shop):
+    merchandise = Merchandise(shop)
+    merchandise.prefix = "sweep-stock"
+    return await merchandise.product()
+
+
 async def _with_a_tier(shop):
-    sku = await Merchandise(shop).product()
+    sku = await _product(shop)
     tier = {"sku": sku, "quantity": 5, "price": 35, **_TIER}
     await shop.send("POST", "products/tier-prices", body={"prices": [tier]})
     return sku, lambda: shop.send("POST", "products/tier-prices-information", body={"skus": [sku]})
@@ -13,7 +19,7 @@ async def _with_a_tier(shop):
 
 @example()
 async def update_stock(shop):
-    sku = await Merchandise(shop).product()
+    sku = await _product(shop)
     return Example({"sku": sku, "adjust_by": -5}, lambda: shop.search("inventory/source-items", sku=sku))
 
 
