@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from datetime import UTC, date, datetime
 from typing import Any, Literal
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 import orjson
 
@@ -19,6 +19,7 @@ from server.demo.rest.api import answer
 from server.demo.rest.auth import Doorkeeper, Keys
 from server.demo.rest.settings import Dialect, InputLimits, Settings
 from server.demo.seed import invent_shop
+from server.demo.seed.filler import add_filler
 from server.demo.shop import Row
 from workers import Hangup
 from workers.messages import Request, Response
@@ -42,6 +43,7 @@ class DemoStore:
         *,
         today: date | None = None,
         orders: int = 1000,
+        extra_products: int = 0,
         multi_source: bool = True,
         dialect: Dialect = "2.4.6",
         input_limits: InputLimits | None = None,
@@ -58,6 +60,7 @@ class DemoStore:
         real_today = datetime.now(UTC).date()
         self._calendar_shift = (today or real_today) - real_today
         self.shop = invent_shop(today or real_today, orders=orders, multi_source=multi_source)
+        add_filler(self.shop, extra_products)
 
         self._doorkeeper = Doorkeeper()
         self._lock = threading.RLock()
@@ -176,4 +179,9 @@ class DemoStore:
         with self._lock:
             now = datetime.fromtimestamp(clock, UTC) + self._calendar_shift
             self.shop.now = f"{now:%Y-%m-%d %H:%M:%S}"
+            if request.path == f"{urlsplit(self.base_url).path}/graphql":
+                # Here, since the master of `storehand demo` imports this package, and graphql-core is large.
+                from server.demo import storefront
+
+                return storefront.answer(request, self.shop)
             return answer(request, subjects.ROUTES, self.shop, self._doorkeeper, settings)

@@ -14,9 +14,11 @@ from server.tools.kit.results import Result
 
 T = TypeVar("T")
 
+LARGEST_PAGE = 100
+
 
 class PageArgs(Args):
-    page_size: Annotated[int, Field(ge=1, le=100)] = 20
+    page_size: Annotated[int, Field(ge=1, le=LARGEST_PAGE)] = 20
     cursor: str | None = None
     """`next_cursor` of the page before."""
 
@@ -31,12 +33,33 @@ class PageArgs(Args):
             )
         return int(found[1])
 
+    def stretch(self, everything: Sequence[T]) -> Sequence[T]:
+        return everything[self.offset : self.offset + self.page_size]
+
     def cursor_at(self, offset: int) -> str:
         return f"{offset}-{self._search()}"
 
     def _search(self) -> str:
         filters = self.model_dump(mode="json", exclude={"page_size", "cursor"})
         return f"{zlib.crc32(json.dumps([type(self).__name__, filters], sort_keys=True).encode()):08x}"
+
+
+class Savable(PageArgs):
+    """What `savable=True` adds to a search's arguments."""
+
+    save_as_csv: bool = False
+    """All rows, to a file in the console."""
+
+    def stretch(self, everything: Sequence[T]) -> Sequence[T]:
+        """A file takes the rest at once, or the whole list would be worked out again for every page."""
+        return everything[self.offset :] if self.save_as_csv else super().stretch(everything)
+
+
+class SavedSearch(Result):
+    file_id: str
+    name: str
+    rows: int
+    note: str
 
 
 class Page(Result, Generic[T]):
@@ -56,7 +79,7 @@ class Page(Result, Generic[T]):
 
     @classmethod
     def among(cls, args: PageArgs, everything: Sequence[T]) -> Self:
-        return cls.of(args, everything[args.offset : args.offset + args.page_size], len(everything))
+        return cls.of(args, args.stretch(everything), len(everything))
 
     def shorten(self, share: float) -> bool:
         if len(self.items) <= 1:

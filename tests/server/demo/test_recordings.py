@@ -9,6 +9,7 @@ import pytest
 from server.demo import KEYS, InputLimits, Keys
 from server.demo.rest.auth import base_string, signature
 from server.demo.subjects import ROUTES
+from server.demo.subjects.products import product_by_sku
 from tests.server.demo.calling import ADDRESS
 from tests.server.demo.recorded_shop import add_searched_products, add_stocked, recorded_shop
 from tests.server.demo.replay import Script, recorded_answer, recording, replay, steps
@@ -134,13 +135,28 @@ def test_carts(api):
     replay(api, "carts", script)
 
 
+def add_bags(shop):
+    for product_id, sku, price in ((2, "24-MB04", 32), (3, "24-MB03", 38)):
+        add_stocked(shop, sku, "simple", {"price": price}, product_id=product_id)
+
+
 def test_stock(api):
+    add_bags(api.store.shop)
     add_searched_products(api.store.shop)
     script = Script(
-        left_out={NOT_SERVED: steps((3, 18), (20, 22), 26, 30, (43, 63))},
+        left_out={NOT_SERVED: steps(26, (43, 63)), WHOLE_CATALOGUE: steps((20, 22))},
         before={23: lambda: guest_order(api, (recorded_answer("products", "Get a simple")["sku"], 2))},
     )
     replay(api, "stock", script)
+
+
+def test_prices(api):
+    add_bags(api.store.shop)
+    script = Script(
+        left_out={"the demo store has no catalog rules": steps(29, 30)},
+        ignored_fields={"keyed by their place among all attributes": (steps(9), "custom_attributes")},
+    )
+    replay(api, "prices", script)
 
 
 def test_products(api):
@@ -170,19 +186,46 @@ def test_product_searches(api):
 
 
 def test_categories(api):
+    shop = api.store.shop
+    shop.last_ids["category"] = 40
+    shop.categories[3]["_values"][0]["url_key"] = "gear"
+    shop.categories[5]["_values"][0]["url_key"] = "fitness-equipment"
+    add_stocked(shop, "24-MB02", "simple", {"name": "A second bag"}, _categories={3: 0, 4: 0})
     script = Script(
-        left_out={NOT_SERVED: steps((5, 41))},
-        ignored_fields={WHOLE_CATALOGUE: (steps(0, 1), "product_count")},
+        left_out={"the second bag is known only from these answers": steps((30, 33), 40)},
+        ignored_fields={
+            WHOLE_CATALOGUE: (steps(0, 1), "product_count"),
+            "`fields=` keys the list by an index that differs": (steps(16, 20), "custom_attributes"),
+        },
+        before={34: lambda: product_by_sku(shop, "24-MB02").update(_categories={41: 0})},
     )
     replay(api, "categories", script)
 
 
 def test_attributes(api):
+    api.store.shop.last_ids.update(attribute=156, option=211)
     script = Script(
-        left_out={NOT_SERVED: steps(6, (8, 18), (20, 44))},
+        left_out={NOT_SERVED: steps(6, (20, 29), 31, (33, 40))},
         only_shape={"the demo store has its own attributes and sets": steps(0, 19)},
     )
     replay(api, "attributes", script)
+
+
+def test_promotions(api):
+    def delete_a_generated_code():
+        del api.store.shop.coupons[next(key for key in api.store.shop.coupons if key.startswith("x-"))]
+
+    script = Script(
+        left_out={
+            NOT_SERVED: steps(17, 21, 23, 24),
+            "of Luma's rules, only the one with a code is rebuilt": steps(0),
+            "compared with real carts in the tools' tests": steps(5),
+        },
+        only_shape={"codes are random": steps(20)},
+        ignored_fields={"codes are random": (steps(22), "code")},
+        before={21: delete_a_generated_code},
+    )
+    replay(api, "promotions", script)
 
 
 def test_routes_need_the_resources_that_magento_asks_for():
