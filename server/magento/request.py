@@ -16,7 +16,10 @@ GRAPHQL = "/graphql"
 
 _PARAMETER = re.compile(r"\{[^}]*\}")
 # As a SKU, each of these would be taken for a fixed part of a neighbouring route, or resolved by a proxy.
-_MISTAKEN_FOR_A_ROUTE = {".", "..", "attributes", "types", "lowStock"}
+_MISTAKEN_FOR_A_ROUTE = re.compile(
+    r"\.\.?|attributes|attribute-sets|types|lowStock|links|media|options|downloadable-links"
+    r"|(base-prices|cost|special-price|tier-prices)(-delete|-information)?"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +87,7 @@ def _segment(value: str | int) -> str:
     text = str(value)
     if not text:
         raise ValueError("An empty value would turn the path into another route's.")
-    if text in _MISTAKEN_FOR_A_ROUTE:
+    if _MISTAKEN_FOR_A_ROUTE.fullmatch(text):
         return f"%{ord(text[0]):02X}{text[1:]}"
     # nginx decodes the path before it resolves it, so this would climb out of /rest.
     if ".." in text.split("/"):

@@ -54,6 +54,8 @@ def _tidy(schema: Any, definitions: Schema, within: tuple[str, ...]) -> Any:
     if not isinstance(schema, dict):
         return schema
     rest = {key: value for key, value in schema.items() if key not in _NOISE and value is not None}
+    if "description" in rest:
+        rest["description"] = " ".join(rest["description"].split())
     if reference := rest.pop("$ref", None):
         name = reference.rpartition("/")[2]
         if name in within:

@@ -40,7 +40,6 @@ async def _product_now(store: StoreReader, sent: Sent) -> Observed:
     read_back=_product_now,
     routes=drafts.ROUTES,
     may_use=traces.MAY_USE,
-    everyday=True,
 )
 async def create_product(store: StoreReader, args: NewProduct) -> Plan:
     """Create a product, enabled and visible unless you say otherwise. For sizes or colours, use

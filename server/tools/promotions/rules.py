@@ -64,7 +64,6 @@ class Rule(RuleSummary):
     "Search cart price rules",
     right=lookup.RIGHT,
     routes=[promotions.RULES, promotions.COUPONS],
-    everyday=True,
 )
 async def search_cart_price_rules(store: StoreReader, args: RuleSearch) -> Page[RuleSummary]:
     """Find promotions and coupon rules, newest first, with their discounts and conditions in words."""
