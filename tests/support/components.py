@@ -17,14 +17,14 @@ def encoded(content):
     return b64encode(content).decode()
 
 
-def png(width=1, height=1):
-    """Another colour each time."""
+def png(width=1, height=1, colour=None):
+    """By default, another colour each time."""
 
     def chunk(kind, data):
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0))
-    pixels = chunk(b"IDAT", zlib.compress(b"\0" + secrets.token_bytes(3)))
+    pixels = chunk(b"IDAT", zlib.compress(b"\0" + (colour or secrets.token_bytes(3))))
     return b"\x89PNG\r\n\x1a\n" + header + pixels + chunk(b"IEND", b"")
 
 

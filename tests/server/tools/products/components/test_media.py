@@ -26,7 +26,9 @@ async def ids(assistant, sku):
     return [each["image_id"] for each in (await assistant.call("list_product_media", sku=sku))["items"]]
 
 
-@pytest.mark.parametrize(("content", "extension"), [(png(), ".png"), (GIF, ".gif"), (JPEG, ".jpg")])
+@pytest.mark.parametrize(
+    ("content", "extension"), [(png(colour=b"red"), ".png"), (GIF, ".gif"), (JPEG, ".jpg")]
+)
 def test_a_picture_is_known_by_its_content_and_must_be_whole(content, extension):
     assert picture_in(content)[1:] == (extension, 1, 1)
     for length in range(len(content)):
@@ -39,8 +41,8 @@ def test_a_picture_is_known_by_its_content_and_must_be_whole(content, extension)
     [
         b"<svg xmlns='http://www.w3.org/2000/svg'/>",
         b"GIF89a and then a text\0;",
-        png().replace(b"IDAT", b"IDAX"),
-        png(0, 1),
+        png(colour=b"red").replace(b"IDAT", b"IDAX"),
+        png(0, 1, b"red"),
     ],
 )
 def test_other_files_are_no_pictures(content):
