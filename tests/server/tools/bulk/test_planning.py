@@ -90,10 +90,15 @@ async def test_a_bad_row_is_rejected_by_name_and_the_others_go_on(assistant, dem
     assert (await assistant.call(TOOL, rows=[{"sku": good, "price": 10}]))["status"] == "unchanged"
 
 
-async def test_a_filter_prices_children_once_and_leaves_their_other_fields(assistant):
-    parents = ["JK-10", "KIT-800", "SET-900"]
+@pytest.mark.live
+async def test_a_filter_prices_children_once_and_leaves_their_other_fields(assistant, shop, demo):
+    *parents, part = (
+        ["JK-10", "KIT-800", "SET-900", "AC-500"]
+        if demo
+        else ["MH01", "24-WG080", "24-WG085_Group", "24-WG085"]
+    )
     wanted = {
-        "filter": {"skus": [*parents, "AC-500"]},
+        "filter": {"skus": [*parents, part]},
         "reprice": {"percent": 10},
         "set": {"status": "disabled"},
     }
@@ -103,8 +108,11 @@ async def test_a_filter_prices_children_once_and_leaves_their_other_fields(assis
 
     touched = {sku: set(changes) for sku, changes in changes_in(whole).items()}
     assert len(touched) == len(whole["rows"]) == whole["row_count"]
-    assert [touched.pop(sku) for sku in (*parents, "AC-500")] == [{"status"}] * 3 + [{"price", "status"}]
-    assert {sku[:2] for sku in touched} >= {"JK", "AC"}
+    assert [touched.pop(sku) for sku in (*parents, part)] == [{"status"}] * 3 + [{"price", "status"}]
+    # A variant, a part of the bundle, and a member of the group.
+    bundled = (await shop.get("bundle-products/{}/options/all", parents[1]))[0]["product_links"][0]["sku"]
+    variant = (await shop.get("configurable-products/{}/children", parents[0]))[0]["sku"]
+    assert {variant, bundled, "AC-510" if demo else "24-WG086"} <= touched.keys()
     assert all(each == {"price"} for each in touched.values())
 
 
