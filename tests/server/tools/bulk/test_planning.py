@@ -110,7 +110,8 @@ async def test_a_filter_prices_children_once_and_leaves_their_other_fields(assis
     assert len(touched) == len(whole["rows"]) == whole["row_count"]
     assert [touched.pop(sku) for sku in (*parents, part)] == [{"status"}] * 3 + [{"price", "status"}]
     # A variant, a part of the bundle, and a member of the group.
-    bundled = (await shop.get("bundle-products/{}/options/all", parents[1]))[0]["product_links"][0]["sku"]
+    options = (await shop.get("products/{}", parents[1]))["extension_attributes"]["bundle_product_options"]
+    bundled = options[0]["product_links"][0]["sku"]
     variant = (await shop.get("configurable-products/{}/children", parents[0]))[0]["sku"]
     assert {variant, bundled, "AC-510" if demo else "24-WG086"} <= touched.keys()
     assert all(each == {"price"} for each in touched.values())
