@@ -62,6 +62,8 @@ class BatchFigures(Result):
 
 
 class Outcome(Result):
+    outlined = ("status", "plan_id", "change_id", "changes", "effects", "warnings", "undoable")
+
     status: Status
     plan_id: str | None = None
     change_id: str | None = None
