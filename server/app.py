@@ -9,6 +9,7 @@ from functools import cache, partial
 import oauth
 import workers
 from server import audit, keeper
+from server.abilities.assembly import ExposureRule, Source, exposed, gather
 from server.access.grants import all_grants
 from server.console import console_site
 from server.db.cluster import private_cluster
@@ -25,6 +26,9 @@ from server.tools.kit.catalogue import Catalogue, collect
 from server.tools.kit.tool import WriteTool
 from server.web import Endpoint, Site, by_method, route
 from workers.messages import Handler, Request, Response
+
+_SOURCES: list[Source] = []
+_RULES: list[ExposureRule] = []
 
 
 @cache
@@ -78,7 +82,8 @@ def build_runtime(settings: Settings, database: str, model: StoreModel) -> Runti
         keyring=Keyring.of(settings),
         store=store_address(settings),
         model=model,
-        catalogue=catalogue(),
+        catalogue=exposed(catalogue(), _RULES, settings),
+        unlisted=exposed(gather(_SOURCES, model, settings), _RULES, settings),
         oauth=oauth_config(settings),
         tls=_tls(),
         store_slots=_store_slots(),

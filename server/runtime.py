@@ -4,6 +4,7 @@ import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 import oauth
 from server.db.connection import Database
@@ -23,10 +24,15 @@ class Runtime:
     keyring: Keyring
     store: StoreAddress
     model: StoreModel
-    catalogue: Catalogue
+    catalogue: Catalogue  # the named tools, which can be listed
+    unlisted: Catalogue  # the abilities with dotted names, which are found by searching
     oauth: oauth.Config
     tls: ssl.SSLContext
     store_slots: Slots
+
+    @cached_property
+    def abilities(self) -> Catalogue:
+        return {**self.catalogue, **self.unlisted}
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,7 @@ class Session:
         if reason := self.why_withheld(name):
             await self.audit("call_refused", tool=name[:64].replace("\0", ""), reason=reason)
             raise UnknownTool(name)
-        return self.runtime.catalogue[name]
+        return self.runtime.abilities[name]
 
     async def arguments(self, model: type[Args], given: Mapping[str, Any], *, undoing: bool = False) -> Args:
         args = parse_args(
@@ -95,7 +95,7 @@ class Session:
         return args
 
     def why_withheld(self, name: str) -> str | None:
-        tool = self.runtime.catalogue.get(name)
+        tool = self.runtime.abilities.get(name)
         return self.access.why_withheld(tool) if tool else "there is no such tool"
 
     def _may_use(self, name: str) -> bool:

@@ -66,7 +66,7 @@ async def get_ability_info(session: Session, args: NamedAbility) -> Ability:
     return Ability(
         **dict(_row(tool)),
         run_with="execute_ability" if tool.writes else "read_ability",
-        input_schema=input_schema(tool.args),
+        input_schema=tool.describe_input() if tool.describe_input else input_schema(tool.args),
         output_schema=None if tool.writes else output_schema(tool.result),
     )
 
@@ -80,7 +80,7 @@ async def permitted_ability(session: Session, name: str) -> Tool:
 
 
 def _offered(session: Session) -> list[Tool]:
-    return [tool for tool in session.runtime.catalogue.values() if session.access.allows(tool)]
+    return [tool for tool in session.runtime.abilities.values() if session.access.allows(tool)]
 
 
 def _access(tool: Tool) -> AccessKind:

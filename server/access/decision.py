@@ -31,6 +31,8 @@ class Access:
 
     def why_withheld(self, tool: Tool) -> str | None:
         """The first reason against it, for the audit log and the operator. The caller is never told."""
+        if tool.denied_because:
+            return tool.denied_because
         if tool.writes and not self.allow_writes:
             return "writes are switched off (STOREHAND_ALLOW_WRITES)"
         if tool.writes and self.caller.role.read_only:
@@ -58,8 +60,9 @@ class Access:
 
     def _why_not_theirs(self, tool: Tool) -> str | None:
         caller, role = self.caller, self.caller.role
-        if tool.right and not role.holds(tool.right):
-            return f"the role {role.name} lacks {tool.right}"
+        for right in (tool.right, *tool.more_rights):
+            if right and not role.holds(right):
+                return f"the role {role.name} lacks {right}"
         if tool.name in role.withheld_tools:
             return f"the role {role.name} withholds it"
         if not within(caller.areas, tool):

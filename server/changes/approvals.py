@@ -143,7 +143,7 @@ def _check_right(person: Caller) -> None:
 
 def _concerns(runtime: Runtime, person: Caller, change: ChangeRecord) -> bool:
     """Nobody approves what their own role could not do."""
-    tool = runtime.catalogue.get(change.authority)
+    tool = runtime.abilities.get(change.authority)
     access = Access(person, runtime.model, runtime.settings.allow_writes)
     if tool is None or person.role.read_only:
         return False

@@ -46,7 +46,7 @@ class Intent:
 
 
 def write_tool(runtime: Runtime, name: str) -> WriteTool:
-    tool = runtime.catalogue.get(name)
+    tool = runtime.abilities.get(name)
     if not isinstance(tool, WriteTool):
         raise ToolError(f"This change needs the tool {name}, which this server no longer has.")
     return tool

@@ -133,7 +133,7 @@ async def get_change(session: Session, args: ChangeArgs) -> ChangeDetails:
 async def search_changes(session: Session, args: ChangeSearch) -> Page[ChangeRow]:
     """List the changes made or asked for through Storehand, newest first. Edits made in Magento's admin panel
     are not here."""
-    db, catalogue = await session.db(), session.runtime.catalogue
+    db, catalogue = await session.db(), session.runtime.abilities
     condition = """
         job_id IS NULL AND authority = ANY($1)
         AND (status NOT IN ('previewing', 'preview', 'superseded') OR approval IS NOT NULL
@@ -161,7 +161,7 @@ async def search_changes(session: Session, args: ChangeSearch) -> Page[ChangeRow
 
 async def _visible(session: Session, change_id: str) -> ChangeRecord:
     change = await records.find(await session.db(), change_id)
-    tool = session.runtime.catalogue.get(change.authority) if change else None
+    tool = session.runtime.abilities.get(change.authority) if change else None
     if change and tool and session.access.shows_changes_of(tool):
         # What was only previewed is its own connection's business.
         private = change.status in _UNCONFIRMED and not change.approval and not change.job_id

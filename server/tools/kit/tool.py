@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypedDict, TypeVar, Unpack, get_type_hints
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_type_hints
 
 from pydantic import create_model
 
@@ -38,6 +38,14 @@ class Tool:
     writes: bool = False
     destructive: bool = False
     idempotent: bool = False
+    deletes: bool = False
+    source: Literal["tool", "rest", "graphql", "plugin"] = "tool"
+    category: str | None = None  # a raw ability's Magento module
+    more_rights: Sequence[str] = ()  # the role must hold these too
+    anonymous: bool = False  # Magento lets any guest do it
+    denied_because: str | None = None  # by an exposure rule, for every caller
+    # Where the store's schema, not `args`, describes the input. Few are ever asked for, so it is lazy.
+    describe_input: Callable[[], dict[str, Any]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
