@@ -1,0 +1,164 @@
+"""What raw abilities share: arguments checked against the store's own schema, and results made safe to show.
+
+No type marks the personal fields of a raw answer, so they are known by their names. `present` bounds it.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import islice
+from typing import Annotated, Any
+
+from jsonschema import Draft202012Validator, ValidationError
+from pydantic import ConfigDict, PlainSerializer, SerializationInfo
+from referencing import Registry
+
+from server.errors import ToolError
+from server.magento.names import suggest
+from server.privacy import Kind, Mask
+from server.tools.kit.args import Args, Confirmation
+from server.tools.kit.results import Result
+from server.tools.kit.schemas import Schema
+
+HIDDEN = "[secret]"
+
+_MOST_PROBLEMS = 5
+_MOST_CHOICES = 20
+_DEEPEST = 32
+_NAMES_REMEMBERED = 2048
+_WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[^A-Za-z0-9]+")
+_SECRET = re.compile(
+    r"(^|_)(password|passwd|secret|token|(api|access|private|license|secret|consumer|encryption)_?key"
+    r"|protect_code|confirmation|credentials?|cc_number_enc|cc_cid|cvv|signature|initialization_vector)"
+    r"(_hash|_key|_value|_enc)?$"
+)
+_PERSONAL: dict[Kind, re.Pattern[str]] = {
+    "name": re.compile(
+        r"(^|_)((first|middle|last|nick|full|contact|customer)_?name|cc_owner|company|sender|recipient)$"
+    ),
+    "email": re.compile(r"(^|_)e_?mail(_address)?$"),
+    "phone": re.compile(r"(^|_)((tele)?phone(_number)?|fax|mobile)$"),
+    "street": re.compile(r"(^|_)street(_?\d)?$"),
+    "postcode": re.compile(r"^(?!tax_)(.*_)?(post_?code|postal_code|zip)$"),
+    "birth_date": re.compile(r"(^|_)(dob|date_of_birth)$"),
+    "tax_id": re.compile(r"(^|_)(taxvat|vat_id)$"),
+    "ip": re.compile(r"(^|_)(remote_ip|x_forwarded_for|ip_address)$"),
+    "payment": re.compile(r"^(cc_last_?4|cc_exp_\w+|echeck_\w+|po_number|iban)$"),
+}
+# A barcode or a long number would pass for a phone number.
+_NO_PROSE = re.compile(r"(^|_)(skus?|u?ids?|codes?|at|price|qty|url_key|url_path)$")
+_BY_SHOPPERS = frozenset({"customer_note", "comment", "message", "summary", "text", "query_text"})
+
+
+class RawArgs(Args):
+    """Takes any argument, and leaves the checking to `checked`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    def checked(self, schema: Schema) -> dict[str, Any]:
+        given = dict(self.model_extra or {})
+        check(given, schema)
+        return given
+
+
+class ConfirmableRawArgs(Confirmation, RawArgs):
+    model_config = ConfigDict(extra="allow")
+
+
+def check(arguments: Mapping[str, Any], schema: Schema) -> None:
+    """Refuse arguments that the schema does not admit. No error quotes a value, which may be personal."""
+    if _too_deep(arguments, _DEEPEST):
+        raise ToolError(f"The arguments are nested more than {_DEEPEST} levels deep.")
+    # An empty registry, so that no reference in a store's schema is ever fetched.
+    problems = Draft202012Validator(schema, registry=Registry()).iter_errors(arguments)
+    sentences = dict.fromkeys(
+        each for problem in islice(problems, _MOST_PROBLEMS) for each in _sentences(problem)
+    )
+    if sentences:
+        raise ToolError(" ".join([*islice(sentences, _MOST_PROBLEMS), "get_ability_info shows the schema."]))
+
+
+def _too_deep(value: Any, room: int) -> bool:
+    parts = value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ()
+    return any(not room or _too_deep(each, room - 1) for each in parts)
+
+
+def _sentences(problem: ValidationError) -> Iterator[str]:
+    def at(*names: str) -> str:
+        return ".".join(str(part)[:64] for part in (*problem.absolute_path, *names))
+
+    rule: Any = problem.validator_value
+    given: Any = problem.instance
+    schema: Any = problem.schema
+    match problem.validator:
+        case "required":
+            yield from (f"The argument {at(name)} is required." for name in rule if name not in given)
+        case "additionalProperties":
+            known = schema.get("properties", {})
+            unknown = islice((name for name in given if name not in known), _MOST_PROBLEMS)
+            yield from (f"Unknown argument {at(name)}. {suggest(name, known)}" for name in unknown)
+        case "type":
+            yield f"{at()} must be of type {rule if isinstance(rule, str) else ' or '.join(rule)}."
+        case "enum":
+            yield f"{at()} must be one of: {', '.join(map(str, rule[:_MOST_CHOICES]))}."
+        case "anyOf" | "oneOf":
+            # The branch that got furthest is the one that was meant.
+            yield from _sentences(max(problem.context, key=lambda each: len(each.absolute_path)))
+        case keyword:
+            yield f"{at()} breaks the schema's rule {keyword}: {str(rule)[:100]}."
+
+
+def snake_case(name: str) -> str:
+    return _WORD_BREAK.sub("_", name).strip("_").lower()
+
+
+@lru_cache(_NAMES_REMEMBERED)
+def personal_kind(field: str) -> Kind | None:
+    name = snake_case(field)
+    return next((kind for kind, pattern in _PERSONAL.items() if pattern.search(name)), None)
+
+
+@lru_cache(_NAMES_REMEMBERED)
+def is_secret(field: str) -> bool:
+    return bool(_SECRET.search(snake_case(field)))
+
+
+def named_parts(record: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    """Each key, what its value is called, and the value. A custom attribute's is called by its code."""
+    code = record.get("attribute_code")
+    for key, value in record.items():
+        yield key, code if key == "value" and isinstance(code, str) else key, value
+
+
+def without_secrets(value: Any, name: str = "") -> Any:
+    if isinstance(value, str | list | dict) and value and is_secret(name):
+        return HIDDEN
+    if isinstance(value, dict):
+        return {key: without_secrets(each, called) for key, called, each in named_parts(value)}
+    return [without_secrets(each) for each in value] if isinstance(value, list) else value
+
+
+def _shown(value: Any, mask: Mask | None, name: str = "") -> Any:
+    if isinstance(value, dict):
+        return {key: _shown(each, mask, called) for key, called, each in named_parts(value)}
+    if isinstance(value, list):
+        return [_shown(each, mask, name) for each in value]
+    if mask and type(value) in (str, int) and (kind := personal_kind(name)):
+        return mask.pseudonym(kind, str(value))
+    if not isinstance(value, str) or not value:
+        return value
+    text = mask.text(value) if mask and not _NO_PROSE.search(name) else value
+    return {"untrusted_text": text} if name in _BY_SHOPPERS else text
+
+
+def _serialised(value: Any, info: SerializationInfo) -> Any:
+    return _shown(without_secrets(value), info.context if isinstance(info.context, Mask) else None)
+
+
+RawData = Annotated[Any, PlainSerializer(_serialised)]
+
+
+class RawResult(Result):
+    result: RawData = None
+    """The store's own answer. It is left out if that was null."""
+    note: str | None = None
