@@ -160,6 +160,6 @@ def _concerns(runtime: Runtime, person: Caller, change: ChangeRecord) -> bool:
     access = Access(person, runtime.model, runtime.settings.allow_writes)
     if tool is None or person.role.read_only:
         return False
-    of_rows = (runtime.catalogue.get(name, tool) for name in {row.call.tool for row in change.plan.rows})
+    of_rows = (runtime.abilities.get(name, tool) for name in {row.call.tool for row in change.plan.rows})
     of_fields = (as_if_in(area, tool) for area in change.plan.further_areas)
     return all(map(access.shows_changes_of, [tool, *of_rows, *of_fields]))
