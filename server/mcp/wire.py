@@ -11,12 +11,15 @@ HANDSHAKE_REVISIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 SUPPORTED = (MODERN, *HANDSHAKE_REVISIONS)
 WITH_BATCHES = "2025-03-26"  # also what a request without a version header counts as
 WITH_ANNOTATIONS = "2025-03-26"
+WITH_COMPLETIONS = "2025-03-26"  # the capability; the method is older
 WITH_STRUCTURED_RESULTS = "2025-06-18"
+WITH_TITLES = "2025-06-18"
 
 META = "io.modelcontextprotocol/"
 _NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 
 RequestId = str | int
+Json = dict[str, Any]
 
 
 class Code(IntEnum):
@@ -27,6 +30,10 @@ class Code(IntEnum):
     INTERNAL_ERROR = -32603
     HEADER_MISMATCH = -32020
     UNSUPPORTED_VERSION = -32022
+    RESOURCE_NOT_FOUND = -32002  # in the handshake revisions
+    # Our own, for a method whose result cannot tell of a failure. They must lie outside JSON-RPC's range.
+    RATE_LIMITED = 429
+    STORE_FAILED = 502
 
 
 class RpcError(Exception):
@@ -39,7 +46,7 @@ class RpcError(Exception):
         if self.code in (Code.PARSE_ERROR, Code.INVALID_REQUEST):
             return 400
         # To a handshake client 404 means a lost session, and other errors travel in a 200.
-        if revision != MODERN or self.code is Code.INTERNAL_ERROR:
+        if revision != MODERN or self.code in (Code.INTERNAL_ERROR, Code.RATE_LIMITED, Code.STORE_FAILED):
             return 200
         return 404 if self.code is Code.METHOD_NOT_FOUND else 400
 
@@ -63,18 +70,25 @@ def id_of(message: Any) -> RequestId | None:
     return found if type(found) in (str, int) else None
 
 
-def revision_of(message: Any, headers: Mapping[str, str]) -> str:
+def agreed_revision(params: Mapping[str, Any]) -> str:
+    """What `initialize` answers to these parameters."""
+    asked = params.get("protocolVersion")
+    return str(asked) if asked in HANDSHAKE_REVISIONS else HANDSHAKE_REVISIONS[0]
+
+
+def revision_of(message: Any, announced: str | None) -> str:
     """The revision whose rules the answer follows. It may yet turn out that the client's is not served."""
     if f"{META}protocolVersion" in _meta(message):
         return MODERN
-    announced = headers.get("mcp-protocol-version", WITH_BATCHES)
+    if announced is None:
+        return WITH_BATCHES
     if announced in HANDSHAKE_REVISIONS:
         return announced
     opens_handshake = isinstance(message, dict) and message.get("method") == "initialize"
     return HANDSHAKE_REVISIONS[0] if opens_handshake else MODERN
 
 
-def read_call(message: Any, headers: Mapping[str, str], revision: str) -> Call | None:
+def read_call(message: Any, headers: Mapping[str, str] | None, revision: str) -> Call | None:
     """The request in a message, or None for a notification or a response, which are simply accepted."""
     if not isinstance(message, dict) or message.get("jsonrpc") != "2.0":
         raise RpcError(Code.INVALID_REQUEST, 'Send one JSON-RPC message, with "jsonrpc": "2.0".')
@@ -93,23 +107,28 @@ def read_call(message: Any, headers: Mapping[str, str], revision: str) -> Call |
     return call
 
 
-def _check_envelope(call: Call, meta: Mapping[str, Any], headers: Mapping[str, str]) -> None:
+def _check_envelope(call: Call, meta: Mapping[str, Any], headers: Mapping[str, str] | None) -> None:
     version = meta.get(f"{META}protocolVersion")
     if not isinstance(version, str) or not isinstance(meta.get(f"{META}clientCapabilities"), dict):
         raise RpcError(
             Code.INVALID_PARAMS, f"params._meta must hold {META}protocolVersion and {META}clientCapabilities."
         )
-    # Proxies route by these headers, so they must say what the body says.
-    _check_header("MCP-Protocol-Version", headers.get("mcp-protocol-version"), version)
-    _check_header("Mcp-Method", headers.get("mcp-method"), call.method)
-    if call.method in _NAMED_BY and isinstance(name := call.params.get(_NAMED_BY[call.method]), str):
-        _check_header("Mcp-Name", _decoded(headers.get("mcp-name")), name)
+    if headers is not None:
+        _check_headers(call, version, headers)
     if version != MODERN:
         raise RpcError(
             Code.UNSUPPORTED_VERSION,
             f"Only {MODERN} is served this way; the earlier revisions begin with `initialize`.",
             {"supported": list(SUPPORTED), "requested": version[:64]},
         )
+
+
+def _check_headers(call: Call, version: str, headers: Mapping[str, str]) -> None:
+    """Proxies route by these, so they must say what the body says."""
+    _check_header("MCP-Protocol-Version", headers.get("mcp-protocol-version"), version)
+    _check_header("Mcp-Method", headers.get("mcp-method"), call.method)
+    if call.method in _NAMED_BY and isinstance(name := call.params.get(_NAMED_BY[call.method]), str):
+        _check_header("Mcp-Name", _decoded(headers.get("mcp-name")), name)
 
 
 def _check_header(name: str, sent: str | None, in_body: str) -> None:
