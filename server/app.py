@@ -9,8 +9,10 @@ from functools import cache, partial
 import oauth
 import workers
 from server import audit, keeper
+from server.abilities import exposure
 from server.abilities.assembly import ExposureRule, Source, exposed, gather
-from server.access.grants import all_grants
+from server.abilities.rest.source import rest_abilities
+from server.access.grants import RAW_AREAS, all_grants
 from server.console import console_site
 from server.db.cluster import private_cluster
 from server.db.connection import Connection
@@ -28,7 +30,7 @@ from server.web import Endpoint, Site, by_method, route
 from workers.messages import Handler, Request, Response
 
 _SOURCES: list[Source] = []
-_RULES: list[ExposureRule] = []
+_RULES: list[ExposureRule] = [*exposure.RULES]
 
 
 @cache
@@ -73,8 +75,17 @@ def oauth_config(settings: Settings) -> oauth.Config:
     )
 
 
+def abilities(settings: Settings, model: StoreModel) -> tuple[Catalogue, Catalogue]:
+    """The named tools and the abilities with dotted names, as the exposure rules leave them."""
+    named = exposed(catalogue(), _RULES, settings)
+    sources = [*_SOURCES, partial(rest_abilities, named)]
+    return named, exposed(gather(sources, model, settings), _RULES, settings)
+
+
 def build_runtime(settings: Settings, database: str, model: StoreModel) -> Runtime:
     _check_approval_rules(settings)
+    named, unlisted = abilities(settings, model)
+    exposure.warn_of_idle_overrides(list(unlisted), settings)
     return Runtime(
         settings=settings,
         database_url=database,
@@ -82,8 +93,8 @@ def build_runtime(settings: Settings, database: str, model: StoreModel) -> Runti
         keyring=Keyring.of(settings),
         store=store_address(settings),
         model=model,
-        catalogue=exposed(catalogue(), _RULES, settings),
-        unlisted=exposed(gather(_SOURCES, model, settings), _RULES, settings),
+        catalogue=named,
+        unlisted=unlisted,
         oauth=oauth_config(settings),
         tls=_tls(),
         store_slots=_store_slots(),
@@ -123,7 +134,7 @@ def generation(runtime: Runtime) -> workers.Generation:
 def _check_approval_rules(settings: Settings) -> None:
     """A rule with a misspelt name would let through what it was meant to hold."""
     writers = [tool for tool in catalogue().values() if isinstance(tool, WriteTool)]
-    tools, areas = {tool.name for tool in writers}, {tool.area for tool in writers}
+    tools, areas = {tool.name for tool in writers}, {tool.area for tool in writers} | RAW_AREAS
     for rule in settings.approval_rules:
         for noun, named, known in (("tool", rule.tools, tools), ("area", rule.areas, areas)):
             if unknown := sorted({*named} - known):

@@ -202,6 +202,20 @@ class Settings(BaseSettings):
     write_rate_limit: int = Field(30, ge=0)
     """Confirmed writes a minute for each caller; 0 for no limit."""
 
+    # Abilities
+    expose_anonymous: bool = False
+    """Offer the [abilities](abilities.md) that any guest may call, GraphQL's among them."""
+    denied_abilities: Annotated[list[str], *Listed] = []
+    """Abilities that nobody may use, by name or by a pattern such as `tax.*`."""
+    abilities_needing_confirmation: Annotated[list[str], *Listed] = []
+    """Abilities that are always previewed and confirmed, even if they read or a script calls them."""
+    abilities_needing_approval: Annotated[list[str], *Listed] = []
+    """Abilities that always wait for a person, whatever the approval rules say."""
+    read_abilities: Annotated[list[str], *Listed] = []
+    """Extensions' POST and PUT routes that only read."""
+    write_abilities: Annotated[list[str], *Listed] = []
+    """REST abilities that change the store, although they look like reads."""
+
     # Changes
     default_approvals: Annotated[list[DefaultRule], NoDecode, BeforeValidator(_rule_names)] = list(
         DEFAULT_RULES

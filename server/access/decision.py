@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from server.access.caller import Caller
-from server.access.grants import READ, SERVICE_AREAS, write_grant
+from server.access.grants import PERSONAL_DATA, READ, SERVICE_AREAS, write_grant
 from server.access.narrowing import PROFILES, WHOLE, Narrowing, within
 from server.changes.plan import FieldArea
 from server.magento.model import StoreModel
@@ -69,12 +69,17 @@ class Access:
             return f"the client may not use the area {tool.area}"
         if caller.profile and not within(PROFILES.get(caller.profile, frozenset()), tool):
             return f"it is outside the connection's profile, {caller.profile}"
+        for named in tool.stands_for:
+            if reason := self._why_not_theirs(named):
+                return f"it stands for {named.name}, and {reason}"
         return None
 
     def _missing_grant(self, tool: Tool) -> str | None:
         grants = self.caller.grants
         if READ not in grants:
             return READ  # a preview reads too
+        if tool.needs_personal_data and PERSONAL_DATA not in grants:
+            return PERSONAL_DATA
         if not tool.writes:
             return None
         if tool.area in SERVICE_AREAS:

@@ -11,6 +11,8 @@ PERSONAL_DATA = "personal_data"
 
 # These areas' tools find other tools and carry out their changes, so no narrowing by area removes them.
 SERVICE_AREAS = frozenset({"store", "changes"})
+# Raw abilities write here too. Grants must not depend on the store's schema, which may not be known yet.
+RAW_AREAS = frozenset({"cms", "config", "ops", "platform", "prices", "stock"})
 
 
 def write_grant(area: str) -> str:
@@ -18,7 +20,7 @@ def write_grant(area: str) -> str:
 
 
 def all_grants(catalogue: Catalogue) -> list[str]:
-    areas = {tool.area for tool in catalogue.values() if tool.writes} - SERVICE_AREAS
+    areas = ({tool.area for tool in catalogue.values() if tool.writes} | RAW_AREAS) - SERVICE_AREAS
     return [READ, PERSONAL_DATA, *map(write_grant, sorted(areas))]
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field, JsonValue, SerializationInfo, field_serializer
 
+from server.abilities.raw import RawData
 from server.changes.plan import Change
 from server.changes.verdict import Status
 from server.privacy import FreeText, Mask
@@ -84,6 +85,8 @@ class Outcome(Result):
     """What has blocked its schedule."""
     result: dict[str, JsonValue] | None = None
     """What was made, such as a document's number."""
+    answer: RawData = None
+    """The store's, to a raw read that had to be confirmed."""
     reason: FreeText | None = None
     steps: list[ShownStep] | None = None
     row_count: int | None = None

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from server.access.patterns import matches
 from server.changes import jobs, ledger, limits, locks, records
 from server.changes.applying import Moved, apply
 from server.changes.batches import running as batches
@@ -39,7 +40,8 @@ async def submit(session: Session, intent: Intent, call_digest: str, how: Confir
                 "use apply_change with the plan_id, or preview again."
             )
         return await confirm(session, change)
-    if how.confirm and session.caller.for_scripts:
+    always_previewed = matches(intent.tool, session.runtime.settings.abilities_needing_confirmation)
+    if how.confirm and session.caller.for_scripts and not always_previewed:
         return await _in_one_step(session, intent, call_digest, how.idempotency_key)
     plan = await _first_plan(session, intent)
     if plan.is_empty:

@@ -134,6 +134,7 @@ class Observed(Data):
     happened: bool | None = None  # where the values cannot tell, as when a document must carry our stamp
     result: Mapping[str, JsonValue] = {}  # ids and numbers of what was made; never personal data
     notes: Sequence[str] = ()
+    answer: JsonValue = None  # of a raw read that had to be confirmed; only its own connection sees it
 
 
 def stamp(text: str | None = None) -> str:

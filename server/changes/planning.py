@@ -9,12 +9,13 @@ import orjson
 
 from server.access.decision import as_if_in
 from server.access.narrowing import WHOLE
+from server.access.patterns import matches
 from server.changes import records
 from server.changes.batches import undoing
 from server.changes.batches.kind import Batcher
 from server.changes.plan import Change, Plan, filled
 from server.changes.records import ChangeRecord
-from server.changes.rules import DEFAULT_RULES, Approval, approval_needed
+from server.changes.rules import DEFAULT_RULES, Approval, ApprovalRule, approval_needed
 from server.changes.timing import Timing
 from server.errors import ToolError
 from server.runtime import Runtime
@@ -108,6 +109,10 @@ def approval_for(runtime: Runtime, intent: Intent, plan: Plan) -> Approval | Non
     revert = [plan.inverse.tool] if plan.inverse and intent.timing.revert_at else []
     tools = sorted({intent.tool, intent.authority, *revert, *(row.call.tool for row in plan.rows)})
     areas = [*(write_tool(runtime, name).area for name in tools), *plan.further_areas]
+    if held := [name for name in tools if matches(name, settings.abilities_needing_approval)]:
+        rules.append(ApprovalRule(tools=held))
+    # A rule for a named tool also covers the raw write that does a part of its job.
+    tools += [each.name for name in tools for each in write_tool(runtime, name).stands_for]
     return approval_needed(rules, plan, tools, areas)
 
 

@@ -52,6 +52,8 @@ def unchanged(tool: str, plan: Plan) -> Outcome:
 async def outcome_of(session: Session, change: ChangeRecord, first_row: int | None = None) -> Outcome:
     db = await session.db()
     outcome = await _shown(db, session.runtime.model, change, first_row)
+    if change.attempt and change.attempt.observed and change.connection_id == session.caller.connection_id:
+        outcome.answer = change.attempt.observed.answer
     if outcome.batch:
         outcome.batch.all_rows_at = f"{session.runtime.console_url}/approvals?id={change.id}"
     if change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL, Status.NOT_APPLIED):

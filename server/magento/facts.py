@@ -9,8 +9,8 @@ from server.magento.criteria import Criteria, among
 from server.magento.errors import MissingPermission, NoSuchRoute, Refused, StoreError, Unreachable
 from server.magento.model import Attribute, Category, Stock, StoreModel, View, Website
 from server.magento.paging import Record, Send, search_all
-from server.magento.request import route_key
 from server.magento.routes import catalog, customers, stock, store
+from server.magento.swagger import RestSchema, read_swagger
 
 Section = Literal[
     "views", "attributes", "attribute_sets", "categories", "customer_groups", "sources", "stocks"
@@ -42,7 +42,8 @@ async def fetch_model(client: StoreClient) -> StoreModel:
             facts[section] = await fetch(client.send)
         except (MissingPermission, NoSuchRoute) as refusal:
             facts["refused"][section] = str(refusal)
-    facts["routes"] = await _routes(client.send)
+    if schema := await _rest_schema(client.send):
+        facts.update(rest_schema=schema, routes=sorted(each.key for each in schema.operations))
     # The dialects sign this path differently, so the client learns which one the store speaks.
     with suppress(Refused, Unreachable):
         await client.send(catalog.PRODUCT("storehand+probe", query={"fields": "id"}))
@@ -140,15 +141,14 @@ def _websites_of(record: Record) -> list[str]:
     return sorted(channel["code"] for channel in channels if channel["type"] == "website")
 
 
-async def _routes(send: Send) -> list[str] | None:
+async def _rest_schema(send: Send) -> RestSchema | None:
     """The schema lists just what the caller may use. Owners block it, extensions break it, and it is slow."""
     try:
-        schema = await send(store.SCHEMA(query={"services": "all"}))
-    except StoreError:
+        schema = read_swagger(await send(store.SCHEMA(query={"services": "all"})))
+    except (StoreError, LookupError, TypeError, AttributeError, ValueError):
         return None
-    keys = sorted(route_key(method, path) for path, item in schema["paths"].items() for method in item)
     # Without this route it is a guest's schema, which says nothing about the integration.
-    return keys if store.MODULES.key in keys else None
+    return schema if any(each.key == store.MODULES.key for each in schema.operations) else None
 
 
 SECTIONS: dict[Section, Fetch] = {

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from server.magento.request import Route
 from server.magento.signing import Dialect
+from server.magento.swagger import RestSchema
 
 
 class Fact(BaseModel):
@@ -71,6 +72,7 @@ class StoreModel(Fact):
     stocks: list[Stock] = []
     modules: list[str] = []
     routes: list[str] | None = None  # those open to the integration; None if the store does not say
+    rest_schema: RestSchema = RestSchema()  # the input of those routes
     dialect: Dialect = Dialect.UP_TO_2_4_7
     refused: dict[str, str] = {}  # why, by section
 

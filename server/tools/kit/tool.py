@@ -42,6 +42,9 @@ class Tool:
     source: Literal["tool", "rest", "graphql", "plugin"] = "tool"
     category: str | None = None  # a raw ability's Magento module
     more_rights: Sequence[str] = ()  # the role must hold these too
+    stands_for: Sequence["Tool"] = ()  # named tools that it is no way around: the caller needs each too
+    needs_personal_data: bool = False  # its answers cannot be masked with certainty
+    only_points: bool = False  # a raw write that always refuses, and names the tool to use
     anonymous: bool = False  # Magento lets any guest do it
     denied_because: str | None = None  # by an exposure rule, for every caller
     # Where the store's schema, not `args`, describes the input. Few are ever asked for, so it is lazy.

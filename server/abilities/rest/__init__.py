@@ -1,0 +1,1 @@
+"""Every operation in the store's REST schema as an ability."""
