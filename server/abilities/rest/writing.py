@@ -7,7 +7,7 @@ from typing import Any
 
 from server.abilities.raw import HIDDEN, snake_case, without_secrets
 from server.abilities.rest.comparing import change, fields_of, holds
-from server.abilities.rest.facts import Facts
+from server.abilities.rest.facts import Facts, stock_facts
 from server.abilities.rest.inputs import parameters
 from server.abilities.rest.requests import Routes, path_names
 from server.abilities.rest.trimming import trimmed
@@ -158,12 +158,17 @@ def _target(
 ) -> Target | None:
     key = f"GET {operation.key.partition(' ')[2]}"
     same, member = (_plain(routes.by_key.get(each)) for each in (key, f"{key}/{{}}"))
-    if in_path and same and same.service == operation.service:
+    if in_path and same and _service(same) == _service(operation):
         return Target(key=key, values=list(in_path.values()), scope=scope)
     if member and not in_path and operation.method != "DELETE":
         # A POST that carries an id overwrites that record.
         return Target(key=member.key, values=_id_in(body, member), scope=scope)
     return None
+
+
+def _service(operation: Operation) -> str:
+    facts = stock_facts().get(operation.key)
+    return facts.name.rpartition(".")[0] if facts else operation.service
 
 
 def _plain(operation: Operation | None) -> Operation | None:

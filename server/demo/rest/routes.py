@@ -1,8 +1,8 @@
 """The route table, and the `Call` that a route's function receives."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote_plus
 
 from server.demo.rest.errors import NotFound, required
@@ -67,9 +67,19 @@ class Route:
         return {name[1:]: unquote_plus(segment) for name, segment in pairs if name[0] == ":"}
 
 
+class Inputs(NamedTuple):
+    required: Mapping[str, Shape]
+    optional: Mapping[str, Shape]
+
+
 class RouteTable:
     def __init__(self) -> None:
         self._routes: dict[tuple[str, str], list[Route]] = {}  # by method and first segment
+        self.inputs: dict[str, Inputs] = {}  # by "METHOD url"
+
+    def takes(self, *routes: str, optional: Mapping[str, Shape] | None = None, **required: Shape) -> None:
+        """Tells the schema what these routes take besides their paths."""
+        self.inputs |= dict.fromkeys(routes, Inputs(required, optional or {}))
 
     def __call__(self, method: str, url: str, *resources: str) -> Callable[[Action], Action]:
         """Declares a route, with the ACL resources that Magento's webapi.xml gives it."""

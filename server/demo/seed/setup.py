@@ -65,7 +65,14 @@ def _add_taxes(shop: Shop) -> None:
     ):
         shop.tax_classes[key] = {"class_id": key, "class_name": name, "class_type": kind}
     shop.tax_rates = [
-        {"code": code, "tax_country_id": code[:2], "tax_region_id": region_id, "rate": Decimal(rate)}
+        {
+            "id": shop.next_id("tax_rate"),
+            "code": code,
+            "tax_country_id": code[:2],
+            "tax_region_id": region_id,
+            "tax_postcode": "*",
+            "rate": Decimal(rate),
+        }
         for code, region_id, rate in (("US-IL", 23, "6.25"), ("US-WI", 64, "5"), ("DE-VAT", 0, "19"))
     ]
 

@@ -29,7 +29,7 @@ _SHIPPING_INFORMATION = {
     **texts("shipping_carrier_code shipping_method_code"),
     "extension_attributes": object,
 }
-_TOTALS_INFORMATION = {"address": ADDRESS, **texts("shipping_carrier_code shipping_method_code")}
+TOTALS_INFORMATION = {"address": ADDRESS, **texts("shipping_carrier_code shipping_method_code")}
 
 
 @route("POST", "carts/:cartId/estimate-shipping-methods", MANAGE)
@@ -98,7 +98,7 @@ def get_totals(call: Call) -> Row:
 @route("POST", "carts/:cartId/totals-information", MANAGE)
 def calculate_totals(call: Call) -> Row:
     """With another address and carrier, neither of which is saved."""
-    cart, sent = called_cart(call), call.arg("addressInformation", _TOTALS_INFORMATION)
+    cart, sent = called_cart(call), call.arg("addressInformation", TOTALS_INFORMATION)
     if not cart["_lines"]:
         raise MagentoError("Totals calculation is not applicable to empty cart")
     kind = "_billing" if is_virtual(cart) else "_shipping"

@@ -20,7 +20,7 @@ CURRENCY_COLUMNS = (
     *(f"{pair}_rate" for pair in ("base_to_global", "base_to_order", "store_to_base", "store_to_order")),
 )
 _NEW_COMMENT = {"comment": str, "is_visible_on_front": int, "extension_attributes": {}}
-_COMMENT = {**_NEW_COMMENT, **texts("created_at"), **integers("entity_id parent_id is_customer_notified")}
+COMMENT = {**_NEW_COMMENT, **texts("created_at"), **integers("entity_id parent_id is_customer_notified")}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -132,7 +132,7 @@ class Kind:
 
     def _post_comment(self, call: Call) -> Row:
         """The document is the one named in the body, even where the path has an id."""
-        sent = call.arg("entity", _COMMENT)
+        sent = call.arg("entity", COMMENT)
         document = self.table(call.shop).get(sent.get("parent_id"))
         if document is None or not sent.get("comment"):
             raise MagentoError(f"Could not save the {self.name} comment.")

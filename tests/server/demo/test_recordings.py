@@ -33,7 +33,7 @@ def guest_order(api, *items):
 
 def test_store(api):
     script = Script(
-        left_out={NOT_SERVED: steps((13, 22))},
+        left_out={NOT_SERVED: steps(13, 14)},
         only_shape={"its own address, fewer modules, and only the states among US regions": steps(0, 5, 7)},
     )
     replay(api, "store", script)
