@@ -13,29 +13,57 @@ from server.abilities import exposure
 from server.abilities.assembly import ExposureRule, Source, exposed, gather
 from server.abilities.rest.source import rest_abilities
 from server.access.grants import RAW_AREAS, all_grants
-from server.console import console_site
+from server.console import PAGES, console_site, gate
 from server.db.cluster import private_cluster
 from server.db.connection import Connection
 from server.errors import OperatorError
-from server.keyring import Keyring
+from server.keyring import Keyring, new_secret_key
 from server.magento.client import StoreAddress
 from server.magento.model import StoreModel
 from server.magento.names import suggest
 from server.mcp.endpoint import McpEndpoint
+from server.plugins import loading, routing
+from server.plugins.installed import Plugins
+from server.plugins.tools import is_dotted
 from server.runtime import Links, Runtime, open_links
-from server.settings import Settings
+from server.settings import Settings, parse_settings
 from server.tools.kit.catalogue import Catalogue, collect
 from server.tools.kit.tool import WriteTool
 from server.web import Endpoint, Site, by_method, route
 from workers.messages import Handler, Request, Response
 
+# With the slash too, and with no redirect: claude.ai loses its token on one.
+_MCP_PATHS = ("/mcp", "/mcp/")
 _SOURCES: list[Source] = []
 _RULES: list[ExposureRule] = [*exposure.RULES]
 
 
 @cache
 def catalogue() -> Catalogue:
+    """The built-in tools."""
     return collect(["server.tools", "server.abilities", "server.changes.tools", "server.audit.tools"])
+
+
+def plugins(settings: Settings) -> Plugins:
+    """Raises an `OperatorError` that names the first broken one."""
+    installed = Plugins(loading.load(frozenset(settings.disabled_plugins)))
+    installed.tools(catalogue())
+    if installed.routes:
+        installed.check_routes(built_in_paths())
+    return installed
+
+
+def declared_tools(settings: Settings) -> Catalogue:
+    """Ours and the plug-ins': all that is known without the store, as the exposure rules leave it."""
+    installed = plugins(settings)
+    return exposed(installed.tools(catalogue()), [*_RULES, installed.denial], settings)
+
+
+@cache
+def built_in_paths() -> dict[str, set[str]]:
+    """By listener, whatever the settings switch on. A command needs them too, and has no runtime."""
+    widest = parse_settings({"secret_key": new_secret_key(), "allow_dynamic_registration": True})
+    return {"public": {*_MCP_PATHS, *oauth.routes(_oauth_config(widest, []))}, "console": {*gate.site(PAGES)}}
 
 
 @contextmanager
@@ -60,9 +88,13 @@ def store_address(settings: Settings) -> StoreAddress:
 
 
 def oauth_config(settings: Settings) -> oauth.Config:
+    return _oauth_config(settings, all_grants(declared_tools(settings), plugins(settings).source_areas))
+
+
+def _oauth_config(settings: Settings, grants: list[str]) -> oauth.Config:
     return oauth.Config(
         public_url=settings.public_url or _own_origin(settings.host, settings.port),
-        scopes=all_grants(catalogue()),
+        scopes=grants,
         secret_key=Keyring.of(settings).key_for("oauth"),
         tls=_tls(),
         audit=audit.record,
@@ -77,9 +109,10 @@ def oauth_config(settings: Settings) -> oauth.Config:
 
 def abilities(settings: Settings, model: StoreModel) -> tuple[Catalogue, Catalogue]:
     """The named tools and the abilities with dotted names, as the exposure rules leave them."""
-    named = exposed(catalogue(), _RULES, settings)
-    sources = [*_SOURCES, partial(rest_abilities, named)]
-    return named, exposed(gather(sources, model, settings), _RULES, settings)
+    installed = plugins(settings)
+    named = {name: tool for name, tool in declared_tools(settings).items() if not is_dotted(name)}
+    sources = [installed.abilities, *_SOURCES, partial(rest_abilities, named)]
+    return named, exposed(gather(sources, model, settings), [*_RULES, installed.denial], settings)
 
 
 def build_runtime(settings: Settings, database: str, model: StoreModel) -> Runtime:
@@ -98,6 +131,7 @@ def build_runtime(settings: Settings, database: str, model: StoreModel) -> Runti
         oauth=oauth_config(settings),
         tls=_tls(),
         store_slots=_store_slots(),
+        plugins=plugins(settings),
     )
 
 
@@ -108,8 +142,8 @@ def sites(runtime: Runtime) -> dict[str, Site]:
         path: by_method({method: _with_links(endpoint) for method, endpoint in methods.items()})
         for path, methods in oauth.routes(runtime.oauth).items()
     }
-    # With the slash too, and with no redirect: claude.ai loses its token on one.
-    return {"public": {"/mcp": mcp, "/mcp/": mcp, **signing_in}, "console": console_site(runtime)}
+    public = {**dict.fromkeys(_MCP_PATHS, mcp), **signing_in}
+    return routing.mounted({"public": public, "console": console_site(runtime)}, runtime.plugins)
 
 
 def generation(runtime: Runtime) -> workers.Generation:
@@ -133,8 +167,9 @@ def generation(runtime: Runtime) -> workers.Generation:
 
 def _check_approval_rules(settings: Settings) -> None:
     """A rule with a misspelt name would let through what it was meant to hold."""
-    writers = [tool for tool in catalogue().values() if isinstance(tool, WriteTool)]
+    writers = [tool for tool in declared_tools(settings).values() if isinstance(tool, WriteTool)]
     tools, areas = {tool.name for tool in writers}, {tool.area for tool in writers} | RAW_AREAS
+    areas |= plugins(settings).source_areas
     for rule in settings.approval_rules:
         for noun, named, known in (("tool", rule.tools, tools), ("area", rule.areas, areas)):
             if unknown := sorted({*named} - known):

@@ -11,6 +11,7 @@ from server.changes.outcome import Outcome
 from server.changes.planning import Intent, digest
 from server.errors import ToolError
 from server.files.searches import save_search
+from server.plugins import guarding, listening
 from server.session import Forbidden, Session, UnknownTool
 from server.tools.kit.args import Confirmation, check_text
 from server.tools.kit.pages import Savable
@@ -27,13 +28,26 @@ class Answer:
 
 async def call_tool(session: Session, name: str, arguments: Mapping[str, Any]) -> Answer:
     """Raises `UnknownTool`; every other refusal or failure that the caller can act on is an `Answer`."""
+    if not session.runtime.plugins.listening:
+        return await _answer(session, name, arguments, None)
+    async with listening.to_call(session, name, arguments) as note:
+        return await _answer(session, name, arguments, note)
+
+
+async def _answer(
+    session: Session, name: str, arguments: Mapping[str, Any], note: listening.Note | None
+) -> Answer:
     tool = await session.permitted(name)
     mask = session.mask()
     try:
         with session.turn():
             result = await run_tool(session, tool, arguments)
     except ToolError as error:
+        if note:
+            note(error)
         return Answer(error=mask.text(str(error)) if mask else str(error))
+    if note:
+        note(result)
     return Answer(present(result, mask), failed=isinstance(result, Outcome) and result.failed)
 
 
@@ -55,6 +69,9 @@ async def run_tool(session: Session, tool: Tool, arguments: Mapping[str, Any]) -
 async def _run(session: Session, tool: Tool, arguments: Mapping[str, Any]) -> Result:
     check_text(arguments)
     args = await session.arguments(tool.args, arguments)
+    # A write meets the guards whenever it is planned, which is not only in a call.
+    if session.runtime.plugins.guards and not isinstance(tool, WriteTool):
+        await guarding.check(session, tool.name, args)
     if isinstance(tool, ServiceTool):
         return await tool.serve(session, args)
     if isinstance(tool, WriteTool):

@@ -18,6 +18,7 @@ from server.errors import OperatorError
 from server.logs import configure_logs
 from server.magento.errors import StoreError
 from server.magento.model import StoreModel
+from server.plugins import loading
 from server.preload import preload_libraries, preload_time_zones
 from server.runtime import Runtime
 from server.settings import Settings, unknown_variables
@@ -37,6 +38,7 @@ def serve(
     first = read_settings()
     configure_logs(first.log_level, first.secrets())
     app.store_address(first)
+    app.plugins(first)
     for name in unknown_variables():
         log.warning("no such setting", variable=name)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
@@ -49,6 +51,7 @@ def serve(
         def load() -> workers.Generation:
             settings = read_settings()
             _check_reloadable(first, settings)
+            loading.look_again()
             with running_database(settings):  # starts a private PostgreSQL again, if it has died
                 model = asyncio.run(_snapshot(settings, database))
             preload_time_zones(model)
@@ -81,6 +84,7 @@ def _log_ready(runtime: Runtime) -> None:
         port=runtime.settings.port,
         console_port=runtime.settings.console_port,
         store=runtime.store.url,
+        plugins=runtime.plugins.names,
         pid=os.getpid(),
     )
 

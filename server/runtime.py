@@ -11,6 +11,7 @@ from server.db.connection import Database
 from server.keyring import Keyring
 from server.magento.client import StoreAddress, StoreClient
 from server.magento.model import StoreModel
+from server.plugins.installed import NO_PLUGINS, Plugins
 from server.settings import Settings
 from server.tools.kit.catalogue import Catalogue
 from workers import Slots
@@ -29,6 +30,7 @@ class Runtime:
     oauth: oauth.Config
     tls: ssl.SSLContext
     store_slots: Slots
+    plugins: Plugins = NO_PLUGINS
 
     @cached_property
     def abilities(self) -> Catalogue:

@@ -236,6 +236,10 @@ class Settings(BaseSettings):
     file_retention_days: int = Field(7, ge=1, le=36_500)
     """How long uploaded files and saved searches are kept. One that a change still needs stays."""
 
+    # Plug-ins
+    disabled_plugins: Annotated[list[str], *Listed] = []
+    """Installed [plug-ins](plugins.md) that are not loaded, by the names of their entry points."""
+
     # Logs
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = "info"
     """The least severe level that is logged."""

@@ -19,8 +19,10 @@ def write_grant(area: str) -> str:
     return f"write:{area}"
 
 
-def all_grants(catalogue: Catalogue) -> list[str]:
-    areas = ({tool.area for tool in catalogue.values() if tool.writes} | RAW_AREAS) - SERVICE_AREAS
+def all_grants(catalogue: Catalogue, more_areas: Iterable[str] = ()) -> list[str]:
+    areas = (
+        {tool.area for tool in catalogue.values() if tool.writes} | RAW_AREAS | {*more_areas}
+    ) - SERVICE_AREAS
     return [READ, PERSONAL_DATA, *map(write_grant, sorted(areas))]
 
 

@@ -14,7 +14,6 @@ from server.magento.names import suggest
 from server.tools.kit.catalogue import Catalogue
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
-_RESOURCE = re.compile(r"[A-Za-z0-9]+_[A-Za-z0-9]+::[\w-]+")
 _OUR_RIGHTS = (roles.PAIR_CLIENTS, roles.MANAGE_CONNECTIONS, roles.APPROVE_CHANGES, roles.OPERATIONS)
 
 
@@ -69,7 +68,7 @@ def with_rights(role: Role, allow: Iterable[str], deny: Iterable[str], catalogue
         raise OperatorError(
             f"{role.name} holds {EVERYTHING}, which covers every right. Withhold tools instead."
         )
-    if absent := sorted(each for each in deny if _RESOURCE.fullmatch(each) and each not in resources):
+    if absent := sorted(each for each in deny if roles.RESOURCE.fullmatch(each) and each not in resources):
         raise OperatorError(f"{role.name} does not hold {absent[0]}. {suggest(absent[0], sorted(resources))}")
     return replace(role, resources=resources - denied)
 
@@ -84,10 +83,12 @@ def _rights(words: Iterable[str], catalogue: Catalogue) -> frozenset[str]:
     found: set[str] = set()
     for word in words:
         tools = [tool for tool in catalogue.values() if word in (tool.name, tool.area)]
-        if not tools and not _RESOURCE.fullmatch(word):
+        if not tools and not roles.RESOURCE.fullmatch(word):
             known = sorted({*_OUR_RIGHTS, *catalogue, *(tool.area for tool in catalogue.values())})
             raise OperatorError(f"{word!r} is no ACL resource, tool or area. {suggest(word, known)}")
-        found |= {tool.right for tool in tools if tool.right} if tools else {word}
+        found |= (
+            {each for tool in tools for each in (tool.right, *tool.more_rights) if each} if tools else {word}
+        )
     return frozenset(found)
 
 

@@ -1,5 +1,6 @@
 """Roles: sets of Magento ACL resource ids, which may also withhold single tools."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
@@ -8,6 +9,7 @@ import asyncpg
 
 EVERYTHING = "Magento_Backend::all"
 OWNER = "owner"
+RESOURCE = re.compile(r"[A-Za-z0-9]+_[A-Za-z0-9]+::[\w-]+")
 
 # Rights over Storehand itself.
 PAIR_CLIENTS = "Storehand_Companion::pair"

@@ -17,6 +17,7 @@ from server.changes.verdict import Status
 from server.db.connection import Connection
 from server.errors import OperatorError, ToolError
 from server.magento.errors import is_passing
+from server.plugins import listening
 from server.runtime import Links, Runtime
 from server.session import Forbidden, Session
 
@@ -76,7 +77,7 @@ async def approve(links: Links, person: Caller, change_id: str, address: str | N
         change = await records.update(db, change, decided_by=person.admin) or change
         await ledger.note(db, change, "change_approved", by=person.admin_id, address=address)
         try:
-            return await proceed(session, change)
+            return await listening.to_change(proceed, session, change)
         except Moved as moved:
             return await _end(db, change, Status.SUPERSEDED, str(moved), person, address)
         except ToolError as error:

@@ -19,6 +19,7 @@ from server.changes.verdict import Status
 from server.db.connection import Connection
 from server.errors import ToolError
 from server.magento.errors import is_passing
+from server.plugins import listening
 from server.runtime import Links
 from server.session import Session
 
@@ -162,7 +163,8 @@ async def _apply_row(db: Connection, session: Session, row: ChangeRecord) -> boo
         if not owned:
             return False
         try:
-            return (await apply(session, row)).status not in (Status.NOT_APPLIED, Status.UNKNOWN)
+            row = await listening.to_change(apply, session, row)
+            return row.status not in (Status.NOT_APPLIED, Status.UNKNOWN)
         except Moved as moved:
             await ledger.move(db, row, Status.SUPERSEDED, reason=str(moved))
         except ToolError as error:

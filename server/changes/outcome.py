@@ -11,6 +11,7 @@ from server.privacy import FreeText, Mask
 from server.tools.kit.results import Result
 
 ROWS_IN_A_PAGE = 100
+FAILURES = (Status.FAILED, Status.NOT_APPLIED, Status.PARTLY_APPLIED, Status.UNKNOWN)
 
 
 class ShownChange(Result):
@@ -101,4 +102,11 @@ class Outcome(Result):
 
     @property
     def failed(self) -> bool:
-        return self.status in (Status.FAILED, Status.NOT_APPLIED, Status.PARTLY_APPLIED, Status.UNKNOWN)
+        return self.status in FAILURES
+
+
+class ConsentNeeded(Exception):
+    """The client can ask its user, and this change cannot be undone. Call again with the user's answer."""
+
+    def __init__(self, preview: Outcome) -> None:
+        self.preview = preview

@@ -6,7 +6,7 @@ from server.access.patterns import matches
 from server.changes import jobs, ledger, limits, locks, records
 from server.changes.applying import Moved, apply
 from server.changes.batches import running as batches
-from server.changes.outcome import Outcome
+from server.changes.outcome import ConsentNeeded, Outcome
 from server.changes.plan import Plan
 from server.changes.planning import Intent, approval_for, digest, likeness, make_plan, write_tool
 from server.changes.records import ChangeRecord, FromNow
@@ -14,18 +14,12 @@ from server.changes.showing import outcome_of, unchanged
 from server.changes.timing import Timing
 from server.changes.verdict import Status, is_back_as_before, surprises
 from server.errors import ToolError
+from server.plugins import guarding
 from server.session import Session
 from server.tools.kit.args import Confirmation
 
 _OWNER_WAIT_SECONDS = 40
 _CONFIRMABLE = (Status.PREVIEW, Status.NOT_APPLIED)
-
-
-class ConsentNeeded(Exception):
-    """The client can ask its user, and this change cannot be undone. Call again with the user's answer."""
-
-    def __init__(self, preview: Outcome) -> None:
-        self.preview = preview
 
 
 async def submit(session: Session, intent: Intent, call_digest: str, how: Confirmation) -> Outcome:
@@ -84,6 +78,8 @@ async def proceed(session: Session, change: ChangeRecord) -> ChangeRecord:
     """Apply a change that this process owns and that needs nobody else's word, or leave it to the keeper."""
     if change.timing.is_over:
         raise ToolError("Its revert_at has passed, so nothing was changed. Preview again, with a later one.")
+    if session.runtime.plugins.guards and (change.plan.batch or change.plan.rows or change.timing.is_early):
+        await guarding.check_again(session, change)
     if change.timing.is_early:
         return await _move(session, change, Status.SCHEDULED, due_at=change.apply_at)
     if change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL) and change.timing != Timing():

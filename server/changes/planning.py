@@ -18,8 +18,10 @@ from server.changes.records import ChangeRecord
 from server.changes.rules import DEFAULT_RULES, Approval, ApprovalRule, approval_needed
 from server.changes.timing import Timing
 from server.errors import ToolError
+from server.plugins import guarding
 from server.runtime import Runtime
 from server.session import Forbidden, Session
+from server.tools.kit.args import Args
 from server.tools.kit.tool import BatchTool, WriteTool
 
 _LONGEST_QUOTED = 80
@@ -63,11 +65,15 @@ async def make_plan(session: Session, intent: Intent) -> Plan:
     tool = write_tool(session.runtime, intent.tool)
     with session.reading():
         if intent.undoes and isinstance(tool, BatchTool):
+            if session.runtime.plugins.guards:
+                await guarding.check(session, tool.name, Args(), intent.undoes)
             plan = await undoing.heading(await session.db(), intent.undoes)
         else:
             if intent.undoes:
                 await _check_undoable(session, intent.undoes)
             args = await session.arguments(tool.plan_args, intent.arguments, undoing=bool(intent.undoes))
+            if session.runtime.plugins.guards:
+                await guarding.check(session, tool.name, args, intent.undoes)
             plan = await tool.plan(await session.store(), args)
     check_reach(session, intent, plan)
     if intent.undoes:

@@ -18,6 +18,7 @@ from server.changes.verdict import Status
 from server.db.connection import Connection
 from server.errors import ToolError
 from server.magento.errors import is_passing
+from server.plugins import listening
 from server.runtime import Links
 
 log = structlog.get_logger()
@@ -66,7 +67,7 @@ async def _start(db: Connection, links: Links, change: ChangeRecord) -> ChangeRe
             raise _Blocked(f"It may not run now: {why}.")
         return await _end(db, change, Status.CANCELLED, f"Its connection may no longer do this: {why}.")
     try:
-        return await proceed(session, change)
+        return await listening.to_change(proceed, session, change)
     except Moved as moved:
         return await _end(
             db, change, Status.UNCHANGED if moved.fresh.is_empty else Status.SUPERSEDED, str(moved)

@@ -14,9 +14,9 @@ from server.access.roles import PAIR_CLIENTS
 from server.cli import new_cli
 from server.cli.acting import AdminOption, ForScripts, ScopeOption, acting_admin
 from server.cli.database import Installation, on_database
-from server.cli.output import moment, note, print_table
+from server.cli.known import known_abilities
+from server.cli.output import counted, moment, note, print_table
 from server.cli.prompts import at_terminal, confirm
-from server.db.snapshots import load_model
 from server.errors import OperatorError
 from server.magento.model import StoreModel
 from server.magento.names import suggest
@@ -76,15 +76,17 @@ async def _review(
     request = await oauth.find_request(at.db, at.config, code, subject=caller.admin_id, address=None)
     areas = None if request.client.areas is None else frozenset(request.client.areas)
     caller = replace(caller, areas=areas, profile=profile, for_scripts=for_scripts)
-    model = await load_model(at.db, at.settings.store_url or "") or StoreModel()
+    abilities, model = await known_abilities(at)
     # The grants outlast the switch, which the daemon may anyway have set otherwise than this shell.
-    access = Access(caller, model, allow_writes=True)
-    return _Review(request, caller, list(filter(access.allows, app.catalogue().values())))
+    access = Access(caller, model or StoreModel(), allow_writes=True)
+    return _Review(request, caller, list(filter(access.allows, app.declared_tools(at.settings).values())))
 
 
 def _show(review: _Review) -> None:
     request, caller = review.request, review.caller
-    writes = sorted(tool.name for tool in review.tools if tool.writes)
+    raw = [each for each in review.tools if "." in each.name]
+    tools = [each for each in review.tools if "." not in each.name]
+    writes, raw_writes = (sorted(each.name for each in some if each.writes) for some in (tools, raw))
     rows = {
         "Client": _who(request.client),
         "Returns to": request.redirect_host,
@@ -93,9 +95,15 @@ def _show(review: _Review) -> None:
         "Acts as": f"{caller.admin} ({caller.role.name})",
         "Grants": ", ".join(sorted(caller.grants)) + (" (for scripts)" if caller.for_scripts else ""),
         "Profile": caller.profile,
-        "Reads": f"{len(review.tools) - len(writes)} tools, personal data "
+        "Reads": f"{len(tools) - len(writes)} tools, personal data "
         + ("shown" if caller.sees_people else "masked"),
-        "Writes": f"{', '.join(writes)} (while the daemon allows writes)" if writes else "none",
+        "Writes": f"{', '.join(writes)} (while the daemon allows writes)"
+        if writes
+        else None
+        if raw_writes
+        else "none",
+        "Raw reads": counted(len(raw) - len(raw_writes), "operation") if raw else None,
+        "Raw writes": ", ".join(raw_writes),
     }
     print_table(("", ""), ((label, text) for label, text in rows.items() if text))
     note(f"{_WARNING} {_LOOPBACK_WARNING}" if request.redirects_to_loopback else _WARNING, "yellow")

@@ -8,7 +8,7 @@ import orjson
 
 from server import __version__
 from server.calls import Answer, call_tool
-from server.changes.pipeline import ConsentNeeded
+from server.changes.outcome import ConsentNeeded
 from server.mcp import consent
 from server.mcp.definitions import Definitions
 from server.mcp.instructions import instructions

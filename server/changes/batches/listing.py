@@ -122,8 +122,9 @@ async def _add(
 async def _listed(session: Session, change: ChangeRecord, plan: Plan, likeness: str) -> ChangeRecord:
     db = await session.db()
     assert plan.batch
-    # The rows are the record from here on, and the arguments may be megabytes.
-    columns: dict[str, records.Value] = {"plan": plan, "likeness": likeness, "arguments": {}}
+    # The rows are the record from here on, and the arguments may be megabytes. Only a guard needs them again.
+    arguments = change.arguments if session.runtime.plugins.guards else {}
+    columns: dict[str, records.Value] = {"plan": plan, "likeness": likeness, "arguments": arguments}
     if change.status is not Status.PREVIEWING:
         listed = await records.update(db, change, **columns)  # a revert, which nobody previews
     elif plan.batch.rows:
