@@ -51,6 +51,10 @@ class Access:
     def allows(self, tool: Tool) -> bool:
         return self.why_withheld(tool) is None
 
+    def opens(self, tool: Tool) -> bool:
+        """For the admin who weighs a grant: whether the caller could get anything done with it."""
+        return not tool.only_points and self.allows(tool)
+
     def lists(self, tool: Tool) -> bool:
         return (tool.everyday or self.narrowing.chosen or bool(self.caller.profile)) and self.allows(tool)
 

@@ -10,11 +10,12 @@ from server.access.decision import Access
 from server.cli import new_cli
 from server.cli.acting import AdminOption, acting_admin
 from server.cli.database import Installation, on_database
+from server.cli.known import known_abilities
 from server.cli.output import note, print_table
 from server.cli.tools import chosen_tools, kind
-from server.db.snapshots import load_model
 from server.errors import OperatorError
 from server.magento.model import StoreModel
+from server.tools.kit.catalogue import Catalogue
 from server.tools.kit.tool import Tool
 
 cli = new_cli()
@@ -23,7 +24,7 @@ cli = new_cli()
 @cli.command()
 def check(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these tools or areas.")
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="Only these tools, abilities or areas.")
     ] = None,
     admin: AdminOption = None,
     scope: Annotated[
@@ -36,18 +37,23 @@ def check(
     """Say which tools an admin or a connection may use, and why not. Fails if a NAME is withheld."""
     if connection and (admin or scope):
         raise OperatorError("A connection has its own admin and grants: give --connection alone.")
-    tools = sorted(chosen_tools(names or []), key=lambda tool: tool.area)
 
-    async def decide(at: Installation) -> Access:
+    async def decide(at: Installation) -> tuple[Access, Catalogue]:
         caller = await (
             _connected(at, connection) if connection else acting_admin(at, admin, scope or ["all"])
         )
-        model = await load_model(at.db, at.settings.store_url or "")
+        abilities, model = await known_abilities(at)
         if model is None:
             note("The store has not been read yet, so the integration's permissions are not checked.")
-        return Access(caller, model or StoreModel(), at.settings.allow_writes)
+        return Access(caller, model or StoreModel(), at.settings.allow_writes), abilities
 
-    access = on_database(decide)
+    access, abilities = on_database(decide)
+    chosen = chosen_tools(names or [], abilities)
+    # Raw abilities are many, so one that is closed is shown only if it was asked for by name.
+    listed = (
+        each for each in chosen if "." not in each.name or each.name in (names or ()) or access.opens(each)
+    )
+    tools = sorted(listed, key=lambda tool: tool.area)
     allowed = sum(map(access.allows, tools))
     print_table(
         ("Tool", "Area", "Kind", "Verdict"), ((t.name, t.area, kind(t), _verdict(access, t)) for t in tools)
@@ -67,5 +73,7 @@ async def _connected(at: Installation, connection: UUID) -> Caller:
 def _verdict(access: Access, tool: Tool) -> str:
     if reason := access.why_withheld(tool):
         return f"withheld: {reason}"
+    if tool.only_points:
+        return "never run raw: it names the tool to use"
     lacking = sorted({str(route.resource) for route in tool.may_use if not access.model.offers(route)})
     return f"allowed, in part: the Magento integration lacks {', '.join(lacking)}" if lacking else "allowed"

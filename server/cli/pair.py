@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 import oauth
-from server import app
 from server.access.caller import Caller
 from server.access.decision import Access
 from server.access.narrowing import PROFILES
@@ -79,7 +78,7 @@ async def _review(
     abilities, model = await known_abilities(at)
     # The grants outlast the switch, which the daemon may anyway have set otherwise than this shell.
     access = Access(caller, model or StoreModel(), allow_writes=True)
-    return _Review(request, caller, list(filter(access.allows, app.declared_tools(at.settings).values())))
+    return _Review(request, caller, list(filter(access.opens, abilities.values())))
 
 
 def _show(review: _Review) -> None:
@@ -97,16 +96,16 @@ def _show(review: _Review) -> None:
         "Profile": caller.profile,
         "Reads": f"{len(tools) - len(writes)} tools, personal data "
         + ("shown" if caller.sees_people else "masked"),
-        "Writes": f"{', '.join(writes)} (while the daemon allows writes)"
-        if writes
-        else None
-        if raw_writes
-        else "none",
+        "Writes": _while_allowed(writes) or (None if raw_writes else "none"),
         "Raw reads": counted(len(raw) - len(raw_writes), "operation") if raw else None,
-        "Raw writes": ", ".join(raw_writes),
+        "Raw writes": _while_allowed(raw_writes),
     }
     print_table(("", ""), ((label, text) for label, text in rows.items() if text))
     note(f"{_WARNING} {_LOOPBACK_WARNING}" if request.redirects_to_loopback else _WARNING, "yellow")
+
+
+def _while_allowed(writes: list[str]) -> str | None:
+    return f"{', '.join(writes)} (while the daemon allows writes)" if writes else None
 
 
 def _who(client: oauth.Client) -> str:

@@ -12,6 +12,7 @@ from server.access import admins, role_editing
 from server.access.roles import EVERYTHING, PAIR_CLIENTS, Role
 from server.cli import new_cli
 from server.cli.database import Installation, on_database
+from server.cli.known import known_abilities
 from server.cli.output import counted, print_table
 from server.errors import OperatorError
 from server.tools.kit.results import money
@@ -49,10 +50,11 @@ class _Edit:
     refund_limit: str | None
     read_only: bool | None
 
-    def of(self, role: Role) -> Role:
+    async def of(self, role: Role, at: Installation) -> Role:
         catalogue = app.catalogue()
         role = role_editing.with_rights(role, _words(self.allow), _words(self.deny), catalogue)
-        role = role_editing.with_tools(role, _words(self.withhold), _words(self.offer), catalogue)
+        abilities, _ = await known_abilities(at)
+        role = role_editing.with_tools(role, _words(self.withhold), _words(self.offer), abilities)
         if self.refund_limit is not None:
             role = replace(role, daily_refund_limit=_limit(self.refund_limit))
         return role if self.read_only is None else replace(role, read_only=self.read_only)
@@ -98,7 +100,9 @@ def add(
 
     async def add_role(at: Installation) -> Role:
         first = await role_editing.find_role(at.db, like) if like else Role(name, frozenset({PAIR_CLIENTS}))
-        role = _Edit(allow, deny, withhold, None, refund_limit, read_only).of(replace(first, name=name))
+        role = await _Edit(allow, deny, withhold, None, refund_limit, read_only).of(
+            replace(first, name=name), at
+        )
         await role_editing.add_role(at.db, role)
         return role
 
@@ -118,8 +122,8 @@ def set_role(
     """Change a role. It holds at once, for every connection of its admins."""
 
     async def change(at: Installation) -> Role:
-        role = _Edit(allow, deny, withhold, offer, refund_limit, read_only).of(
-            await role_editing.find_role(at.db, name)
+        role = await _Edit(allow, deny, withhold, offer, refund_limit, read_only).of(
+            await role_editing.find_role(at.db, name), at
         )
         await role_editing.save_role(at.db, role)
         return role

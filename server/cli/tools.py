@@ -11,6 +11,7 @@ from server.cli.output import console, print_json, print_table
 from server.errors import OperatorError
 from server.magento.names import suggest
 from server.mcp.definitions import definition
+from server.tools.kit.catalogue import Catalogue
 from server.tools.kit.tool import Tool
 
 cli = new_cli()
@@ -41,16 +42,20 @@ def kind(tool: Tool) -> str:
     return "write" if tool.writes else "read"
 
 
-def named_tool(name: str) -> Tool:
-    catalogue = app.catalogue()
+def named_tool(name: str, catalogue: Catalogue | None = None) -> Tool:
+    catalogue = catalogue or app.catalogue()
     if name not in catalogue:
         raise OperatorError(f"There is no tool {name!r}. {suggest(name, catalogue)}")
     return catalogue[name]
 
 
-def chosen_tools(names: list[str]) -> list[Tool]:
-    every = list(app.catalogue().values())
-    found = [tool for name in names for tool in [t for t in every if t.area == name] or [named_tool(name)]]
+def chosen_tools(names: list[str], catalogue: Catalogue | None = None) -> list[Tool]:
+    every = list((catalogue or app.catalogue()).values())
+    found = [
+        tool
+        for name in names
+        for tool in [t for t in every if t.area == name] or [named_tool(name, catalogue)]
+    ]
     return list(dict.fromkeys(found)) or every
 
 

@@ -32,11 +32,11 @@ class Offer:
             areas=None if client.areas is None else frozenset(client.areas),
         )
         access = Access(caller, runtime.model, runtime.settings.allow_writes)
-        return cls(access, list(runtime.catalogue.values()), runtime.oauth.scopes)
+        return cls(access, list(runtime.abilities.values()), runtime.oauth.scopes)
 
     def tools(self, grants: Iterable[str], profile: str | None = None) -> list[Tool]:
         caller = replace(self.access.caller, grants=frozenset(grants), profile=profile)
-        return list(filter(replace(self.access, caller=caller).allows, self.catalogue))
+        return list(filter(replace(self.access, caller=caller).opens, self.catalogue))
 
     def grants(self, profile: str | None = None) -> list[str]:
         """Those that would give the client something. Any other would wake up when the role grew."""

@@ -81,6 +81,7 @@ def _screen(
         ticked=ticked,
         idle=[grant for grant in ticked if grant not in in_profile],
         tools=tools,
+        raw=[each for each in tools if "." in each.name],
         areas=_by_area(tools),
         error=error,
     )
@@ -89,7 +90,7 @@ def _screen(
 def _by_area(tools: Sequence[Tool]) -> dict[str, list[Tool]]:
     """Writes lead their area, and areas with writes lead the list."""
     areas: dict[str, list[Tool]] = {}
-    for tool in sorted(tools, key=lambda tool: (not tool.writes, tool.area)):
+    for tool in sorted(tools, key=lambda tool: (not tool.writes, tool.area, "." in tool.name)):
         areas.setdefault(tool.area, []).append(tool)
     return areas
 

@@ -6,6 +6,7 @@ import pytest
 
 from server import app
 from server.access import admins
+from server.magento.swagger import RestSchema
 from tests.server.console.harness import CALLBACK, PASSWORD, Applicant, Visitor
 
 
@@ -24,7 +25,7 @@ def use_tools(server, monkeypatch):
             replace(pattern, title=each["name"].replace("_", " ").capitalize(), **each) for each in traits
         ]
         monkeypatch.setattr(app, "catalogue", lambda: {tool.name: tool for tool in tools})
-        server.configure()
+        server.configure(server.runtime.model.model_copy(update={"rest_schema": RestSchema()}))
 
     return use
 
