@@ -14,6 +14,7 @@ from server.db.snapshots import load_model
 from server.errors import OperatorError, ToolError
 from server.logs import configure_logs
 from server.magento.model import StoreModel
+from server.plugins.tools import is_dotted
 from server.runtime import open_links
 from server.session import Session, UnknownTool
 from server.settings import load_settings
@@ -23,14 +24,31 @@ from server.tools.kit.tool import Tool
 
 
 def schema_of(name: str) -> Schema:
-    return input_schema(named_tool(name).args)
+    tool = _tool(name)
+    return tool.describe_input() if tool.describe_input else input_schema(tool.args)
+
+
+def _tool(name: str) -> Tool:
+    """An ability that is made from the store's model is known only once that has been read."""
+    settings = load_settings()
+    if not is_dotted(name) or name in app.declared_tools(settings):
+        return named_tool(name)
+    configure_logs(settings.log_level, settings.secrets())
+    app.store_address(settings)
+
+    async def find(at: Installation) -> Tool:
+        model = await load_model(at.db, settings.store()[0]) or await refresh_model(settings, at.db)
+        named, unlisted = app.abilities(settings, model)
+        return named_tool(name, {**named, **unlisted})
+
+    return on_database(find, settings)
 
 
 def call_here(
     name: str, arguments: Mapping[str, Any], admin: str | None, scopes: Sequence[str]
 ) -> tuple[Any, bool]:
     """The result, and whether it describes a change that went wrong."""
-    tool, settings = named_tool(name), load_settings()
+    tool, settings = _tool(name), load_settings()
     configure_logs(settings.log_level, settings.secrets())
     app.store_address(settings)  # refused before any database is made
 
@@ -43,7 +61,7 @@ def call_here(
                 answer = await call_tool(session, name, arguments)
             except UnknownTool:
                 # Unlike a client, the operator may know why.
-                raise OperatorError(f"{name} is withheld: {session.access.why_withheld(tool)}.") from None
+                raise OperatorError(f"{name} is withheld: {session.why_withheld(name)}.") from None
         if answer.data is None:
             raise ToolError(answer.error)
         return answer.data, answer.failed

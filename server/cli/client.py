@@ -6,11 +6,13 @@ import typer
 
 import oauth
 from server import app
+from server.access.grants import RAW_AREAS
 from server.cli import new_cli
 from server.cli.database import on_database
 from server.cli.output import moment, note, print_table
 from server.errors import OperatorError
 from server.magento.names import suggest
+from server.settings import load_settings
 
 cli = new_cli(name="client", help="Manage OAuth clients.")
 
@@ -81,7 +83,9 @@ def delete(client: ClientId) -> None:
 
 
 def _areas(words: list[str]) -> list[str]:
-    known = sorted({tool.area for tool in app.catalogue().values()})
+    settings = load_settings()
+    declared = {tool.area for tool in app.declared_tools(settings).values()}
+    known = sorted(declared | RAW_AREAS | app.plugins(settings).source_areas)
     named = sorted({name.strip() for word in words for name in word.split(",")})
     if unknown := [name for name in named if name not in known]:
         raise OperatorError(f"There is no area {unknown[0]!r}. {suggest(unknown[0], known)}")

@@ -24,6 +24,7 @@ from server.cli.tools import named_tool
 from server.errors import OperatorError
 from server.files.storage import save_local
 from server.logs import configure_logs
+from server.plugins import listening
 from server.runtime import open_links
 from server.session import Session
 from server.settings import load_settings
@@ -91,7 +92,8 @@ def _agrees(answer: bool | None, question: str) -> bool:
 
 
 async def _call(session: Session, tool: str, /, **arguments: Any) -> Outcome:
-    outcome = await run_tool(session, await session.permitted(tool), arguments)
+    async with listening.to_call(session, tool, arguments) as heard:
+        heard(outcome := await run_tool(session, await session.permitted(tool), arguments))
     assert isinstance(outcome, Outcome)
     return outcome
 

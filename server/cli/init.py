@@ -119,7 +119,7 @@ async def _test_the_store(settings: Settings) -> StoreModel:
         if at_terminal():
             print("Asking the store...")
         model = await fetch_model(client)  # it begins with a route that guests are refused
-        missing = await missing_permissions(client, model, app.catalogue())
+        missing = await missing_permissions(client, model, app.declared_tools(settings))
     views = f" Store views: {', '.join(view.code for view in model.views)}." if model.views else ""
     print(f"The store accepted the keys.{views}")
     print_missing(missing, model)
