@@ -11,11 +11,13 @@ from server.abilities.rest.inputs import as_the_schema_spells, input_schema
 from server.abilities.rest.requests import Routes, chosen
 from server.changes.plan import Observed, Plan, Sent
 from server.magento import names
+from server.magento.errors import Crashed
 from server.magento.reader import StoreReader
 from server.magento.swagger import Operation
 from server.session import Forbidden
 from server.tools.kit.schemas import Schema
 
+_UNKNOWN_FIELD = "(Most searches fail so if a filter or a sort order names a field that is no column.)"
 _STORE = {"type": "string", "description": "A store view's code, domain or URL. Without it, all views."}
 
 
@@ -37,7 +39,12 @@ class RestAbility:
     async def read(self, store: StoreReader, args: RawArgs) -> RawResult:
         given, scope, fields = await self._understood(store, args)
         request = self.routes.request(chosen(self.operations, given), given, scope, only_reads=True)
-        answer, notes = trimming.trimmed(await store.get(request), fields)
+        try:
+            answer, notes = trimming.trimmed(await store.get(request), fields)
+        except Crashed as crash:
+            if not any(name.endswith("[field]") for name in request.query):
+                raise
+            raise Crashed(f"{crash} {_UNKNOWN_FIELD}") from None
         return RawResult(result=answer, note=" ".join(notes) or None)
 
     async def plan(self, store: StoreReader, args: RawArgs) -> Plan:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 from server.abilities.raw import is_secret
@@ -19,9 +20,9 @@ def path_names(operation: Operation) -> list[str]:
     return _PARAMETER.findall(operation.path)
 
 
-def route_of(operation: Operation, resource: str | None = None, *, only_reads: bool = False) -> Route:
+def route_of(operation: Operation, resource: str | None = None) -> Route:
     template = operation.path.removeprefix("/V1/").rstrip("/")
-    return Route(cast(Method, operation.method), template, resource, only_reads)
+    return Route(cast(Method, operation.method), template, resource)
 
 
 def chosen(operations: Sequence[Operation], arguments: Mapping[str, Any]) -> Operation:
@@ -54,12 +55,13 @@ class Routes:
             query[CRITERIA] = _criteria(query.get(CRITERIA, {}))
         if operation.method == "PUT":
             query, body = {}, query | body  # any query keeps the path's id from reaching the body
-        return route_of(operation, only_reads=only_reads)(
+        request = route_of(operation)(
             *values,
             query=dict(pair for name, value in query.items() for pair in _spelt_out(name, value)),
             body=body if operation.method in ("POST", "PUT") else None,
             scope=scope,
         )
+        return replace(request, only_reads=only_reads)  # a GET too may be a write, and is then never retried
 
     def _check_path(self, operation: Operation, values: Sequence[str]) -> None:
         if not all(part.strip(". ") for value in values for part in value.split("/")):
