@@ -51,7 +51,7 @@ class _Edit:
     read_only: bool | None
 
     async def of(self, role: Role, at: Installation) -> Role:
-        catalogue = app.catalogue()
+        catalogue = app.declared_tools(at.settings)
         role = role_editing.with_rights(role, _words(self.allow), _words(self.deny), catalogue)
         abilities, _ = await known_abilities(at)
         role = role_editing.with_tools(role, _words(self.withhold), _words(self.offer), abilities)

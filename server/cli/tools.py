@@ -11,6 +11,7 @@ from server.cli.output import console, print_json, print_table
 from server.errors import OperatorError
 from server.magento.names import suggest
 from server.mcp.definitions import definition
+from server.settings import load_settings
 from server.tools.kit.catalogue import Catalogue
 from server.tools.kit.tool import Tool
 
@@ -27,7 +28,7 @@ def tools(
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the definitions as MCP gives them.")] = False,
 ) -> None:
-    """List every tool of this release. What a connection is offered depends on its role and grants."""
+    """List every tool, plug-ins' included. What a connection is offered depends on its role and grants."""
     chosen = sorted(chosen_tools(names or []), key=lambda tool: tool.area)
     if as_json:
         print_json([definition(tool) for tool in chosen])
@@ -43,14 +44,15 @@ def kind(tool: Tool) -> str:
 
 
 def named_tool(name: str, catalogue: Catalogue | None = None) -> Tool:
-    catalogue = catalogue or app.catalogue()
+    catalogue = catalogue or app.declared_tools(load_settings())
     if name not in catalogue:
         raise OperatorError(f"There is no tool {name!r}. {suggest(name, catalogue)}")
     return catalogue[name]
 
 
 def chosen_tools(names: list[str], catalogue: Catalogue | None = None) -> list[Tool]:
-    every = list((catalogue or app.catalogue()).values())
+    catalogue = catalogue or app.declared_tools(load_settings())
+    every = list(catalogue.values())
     found = [
         tool
         for name in names

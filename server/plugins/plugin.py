@@ -70,7 +70,7 @@ class Plugin:
         return add
 
     def exposure_rule(self, rule: Rule) -> Rule:
-        """It returns the reason why nobody may use a tool, or None. It is asked once for each, at start."""
+        """It returns the reason why nobody may use a tool, or None. It is asked at start, not in a call."""
         self._parts.rules.append(rule)
         return rule
 
