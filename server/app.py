@@ -9,8 +9,9 @@ from functools import cache, partial
 import oauth
 import workers
 from server import audit, keeper
-from server.abilities import exposure
+from server.abilities import exposure, offering
 from server.abilities.assembly import ExposureRule, Source, exposed, gather
+from server.abilities.graphql.source import graphql_abilities
 from server.abilities.rest.source import rest_abilities
 from server.access.grants import RAW_AREAS, all_grants
 from server.console import PAGES, console_site, gate
@@ -35,13 +36,15 @@ from workers.messages import Handler, Request, Response
 # With the slash too, and with no redirect: claude.ai loses its token on one.
 _MCP_PATHS = ("/mcp", "/mcp/")
 _SOURCES: list[Source] = []
-_RULES: list[ExposureRule] = [*exposure.RULES]
+_RULES: list[ExposureRule] = [*exposure.RULES, offering.switched_off]
 
 
 @cache
 def catalogue() -> Catalogue:
     """The built-in tools."""
-    return collect(["server.tools", "server.abilities", "server.changes.tools", "server.audit.tools"])
+    # Not all of `server.abilities`, which would import graphql-core.
+    finders = ["server.abilities.finding", "server.abilities.running"]
+    return collect(["server.tools", *finders, "server.changes.tools", "server.audit.tools"])
 
 
 def plugins(settings: Settings) -> Plugins:
@@ -56,7 +59,9 @@ def plugins(settings: Settings) -> Plugins:
 def declared_tools(settings: Settings) -> Catalogue:
     """Ours and the plug-ins': all that is known without the store, as the exposure rules leave it."""
     installed = plugins(settings)
-    return exposed(installed.tools(catalogue()), [*_RULES, installed.denial], settings)
+    tools = installed.tools(catalogue())
+    offering.check_names(settings, tools, installed.source_areas)
+    return exposed(tools, [*_RULES, installed.denial], settings)
 
 
 @cache
@@ -84,7 +89,13 @@ def store_address(settings: Settings) -> StoreAddress:
         raise OperatorError(
             f"STOREHAND_STORE_CA_FILE: {settings.store_ca_file} is no readable PEM file."
         ) from None
-    return StoreAddress(url=url, credentials=credentials, tls=tls, timeout=settings.store_timeout)
+    return StoreAddress(
+        url=url,
+        credentials=credentials,
+        tls=tls,
+        timeout=settings.store_timeout,
+        graphql_url=settings.graphql_url,
+    )
 
 
 def oauth_config(settings: Settings) -> oauth.Config:
@@ -111,7 +122,12 @@ def abilities(settings: Settings, model: StoreModel) -> tuple[Catalogue, Catalog
     """The named tools and the abilities with dotted names, as the exposure rules leave them."""
     installed = plugins(settings)
     named = {name: tool for name, tool in declared_tools(settings).items() if not is_dotted(name)}
-    sources = [installed.abilities, *_SOURCES, partial(rest_abilities, named)]
+    sources = [
+        installed.abilities,
+        *_SOURCES,
+        partial(rest_abilities, named),
+        partial(graphql_abilities, named),
+    ]
     return named, exposed(gather(sources, model, settings), [*_RULES, installed.denial], settings)
 
 
@@ -148,6 +164,7 @@ def sites(runtime: Runtime) -> dict[str, Site]:
 
 def generation(runtime: Runtime) -> workers.Generation:
     settings, served = runtime.settings, sites(runtime)
+    _ = runtime.index  # built now, in the master, so that the workers share it
 
     @asynccontextmanager
     async def open_worker() -> AsyncIterator[Handler]:

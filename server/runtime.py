@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import oauth
+from server.abilities.search.index import Index
 from server.db.connection import Database
 from server.keyring import Keyring
 from server.magento.client import StoreAddress, StoreClient
@@ -30,11 +31,16 @@ class Runtime:
     oauth: oauth.Config
     tls: ssl.SSLContext
     store_slots: Slots
+    standalone: bool = False  # serving stdio, where there may be neither a console nor a keeper
     plugins: Plugins = NO_PLUGINS
 
     @cached_property
     def abilities(self) -> Catalogue:
         return {**self.catalogue, **self.unlisted}
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.abilities.values())
 
 
 @dataclass(frozen=True)

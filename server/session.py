@@ -11,6 +11,7 @@ from server.access.caller import Caller
 from server.access.decision import Access
 from server.access.narrowing import WHOLE, Narrowing
 from server.db.connection import Connection
+from server.db.presence import keeper_is_present
 from server.errors import ToolError
 from server.files import storage
 from server.files.file import StoredFile
@@ -55,7 +56,10 @@ class Session:
         self.runtime = links.runtime
         self.caller = caller
         self.address = address
-        self.access = Access(caller, self.runtime.model, self.runtime.settings.allow_writes, narrowing)
+        settings = self.runtime.settings
+        self.access = Access(
+            caller, self.runtime.model, settings.allow_writes, narrowing, settings.enabled_areas
+        )
         # The user's answers by plan id, where the client can put questions to its user.
         self.consents: Mapping[str, bool] | None = None
         self.waits_for_jobs = True  # a command that runs its own job follows it instead
@@ -65,6 +69,10 @@ class Session:
 
     async def db(self) -> Connection:
         return await self.links.database.connection()
+
+    async def has_daemon(self) -> bool:
+        """Whether there is a console to send people to, and a keeper that will be there later."""
+        return not self.runtime.standalone or await keeper_is_present(await self.db())
 
     async def audit(self, event: str, **detail: Any) -> None:
         await audit.record_for(await self.db(), self.caller, self.address, event, **detail)

@@ -42,6 +42,13 @@ def _base_url(text: str) -> str:
     return str(url).rstrip("/")
 
 
+def _graphql_url(text: str) -> str:
+    url = _base_url(text)
+    if not urlsplit(url).path.endswith("/graphql"):
+        raise ValueError("it must end in /graphql")
+    return url
+
+
 def _origin(text: str) -> str:
     url = urlsplit(_base_url(text).removesuffix("/mcp"))
     if url.path:
@@ -203,6 +210,10 @@ class Settings(BaseSettings):
     """Confirmed writes a minute for each caller; 0 for no limit."""
 
     # Abilities
+    enabled_areas: Annotated[list[str], *Listed] = []
+    """The only [areas](finding-tools.md) that this server offers. Empty for all of them."""
+    disabled_tools: Annotated[list[str], *Listed] = []
+    """Named tools that nobody may use, nor the raw abilities that do their job."""
     expose_anonymous: bool = False
     """Offer the [abilities](abilities.md) that any guest may call, GraphQL's among them."""
     denied_abilities: Annotated[list[str], *Listed] = []
@@ -215,6 +226,16 @@ class Settings(BaseSettings):
     """Extensions' POST and PUT routes that only read."""
     write_abilities: Annotated[list[str], *Listed] = []
     """REST abilities that change the store, although they look like reads."""
+
+    # GraphQL
+    graphql: bool = True
+    """Read the storefront's schema, and make [abilities](graphql.md) of its queries."""
+    graphql_mutations: bool = False
+    """Make abilities of its mutations too."""
+    graphql_url: Annotated[str, AfterValidator(_graphql_url)] | None = None
+    """Its endpoint, where that is not the store's URL followed by `/graphql`."""
+    graphql_view: str | None = None
+    """The code of the store view that these abilities run in. Without it, Magento's default view."""
 
     # Changes
     default_approvals: Annotated[list[DefaultRule], NoDecode, BeforeValidator(_rule_names)] = list(

@@ -1,5 +1,6 @@
 """The one decision: may this caller use this tool? Listing and calling both ask it, every time."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from server.access.caller import Caller
@@ -22,17 +23,26 @@ def as_if_in(area: FieldArea, tool: Tool) -> Tool:
     return replace(tool, area=area, right=_FIELD_RIGHTS[area])
 
 
+def why_area_is_off(tool: Tool, enabled: Collection[str]) -> str | None:
+    if within(enabled or None, tool):
+        return None
+    return f"the area {tool.area} is switched off (STOREHAND_ENABLED_AREAS)"
+
+
 @dataclass(frozen=True)
 class Access:
     caller: Caller
     model: StoreModel
     allow_writes: bool
     narrowing: Narrowing = WHOLE
+    enabled_areas: Collection[str] = ()  # for `as_if_in`, which no exposure rule has seen
 
     def why_withheld(self, tool: Tool) -> str | None:
         """The first reason against it, for the audit log and the operator. The caller is never told."""
         if tool.denied_because:
             return tool.denied_because
+        if self.enabled_areas and (reason := why_area_is_off(tool, self.enabled_areas)):
+            return reason
         if tool.writes and not self.allow_writes:
             return "writes are switched off (STOREHAND_ALLOW_WRITES)"
         if tool.writes and self.caller.role.read_only:

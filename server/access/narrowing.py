@@ -1,9 +1,9 @@
 """Slices of the tools, chosen in the URL or, as a profile, on the review screen. They only ever narrow."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-from server.access.grants import SERVICE_AREAS
+from server.access.grants import RAW_AREAS, SERVICE_AREAS
 from server.magento.names import suggest
 from server.tools.kit.catalogue import Catalogue
 from server.tools.kit.tool import Tool
@@ -19,6 +19,11 @@ PROFILES: Mapping[str, frozenset[str] | None] = {
     "ops": frozenset({"ops", "config", "platform"}),
     "all": None,
 }
+
+# A slice of tools comes with those that its own would send a client to.
+_FINDERS = frozenset({"discover_abilities", "get_ability_info"})
+_RUNNERS = frozenset({"read_ability", "execute_ability"})
+_FOLLOWERS = frozenset({"apply_change", "get_change", "cancel_change"})
 
 
 class BadNarrowing(ValueError):
@@ -38,7 +43,7 @@ class Narrowing:
 WHOLE = Narrowing()
 
 
-def within(areas: frozenset[str] | None, tool: Tool) -> bool:
+def within(areas: Collection[str] | None, tool: Tool) -> bool:
     return areas is None or tool.area in areas or tool.area in SERVICE_AREAS
 
 
@@ -53,17 +58,33 @@ def parse_narrowing(query: Iterable[tuple[str, str]], catalogue: Catalogue) -> N
             _check("profile", {value}, PROFILES)
             areas = _both(areas, PROFILES[value])
         elif key == "domains":
-            _check("domain", names, sorted({tool.area for tool in catalogue.values()}))
+            _check("domain", names, sorted({tool.area for tool in catalogue.values()} | RAW_AREAS))
             areas = _both(areas, names)
         elif key == "tools":
-            if unknown := sorted(names - catalogue.keys()) or ([] if names else [""]):
-                # No suggestion: it could name a tool that the caller is not meant to know of.
-                raise BadNarrowing(f"The URL names an unknown tool: {unknown[0][:64]!r}.")
-            tools = _both(tools, names)
+            tools = _both(tools, _usable_slice(names, catalogue))
         else:
             continue
         chosen = True
     return Narrowing(areas, tools, chosen)
+
+
+def _usable_slice(names: frozenset[str], catalogue: Catalogue) -> frozenset[str]:
+    if unknown := sorted(name for name in names or {""} if name not in catalogue):
+        # No suggestion: it could name a tool that the caller is not meant to know of.
+        raise BadNarrowing(f"The URL names an unknown tool: {unknown[0][:64]!r}.")
+    if names <= _FINDERS | _RUNNERS:
+        raise BadNarrowing(
+            f"The URL leaves {min(names)} nothing to reach, since only the tools that it names can be used. "
+            "Name those too, or leave `tools` out."
+        )
+    return names.union(*(_needed_with(catalogue[name]) for name in names))
+
+
+def _needed_with(tool: Tool) -> frozenset[str]:
+    followers = _FOLLOWERS if tool.writes else frozenset()
+    if "." not in tool.name:
+        return followers
+    return followers | _FINDERS | {"execute_ability" if tool.writes else "read_ability"}  # it is never listed
 
 
 def _check(what: str, names: Iterable[str], known: Iterable[str]) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -28,6 +29,7 @@ class StoreRequest:
     scope: str = ALL_VIEWS
     only_reads: bool
     answer_field: str | None = None
+    keeps_errors: bool = False  # GraphQL's whole answer is wanted: partial `data`, beside `errors`
 
     def __post_init__(self) -> None:
         # Any query keeps the path's id from reaching a PUT's body, and Magento then creates a second record.
@@ -62,7 +64,7 @@ class Route:
             answer_field=self.answer_field,
         )
 
-    @property
+    @cached_property
     def key(self) -> str:
         return route_key(self.method, self.template)
 

@@ -97,7 +97,7 @@ class McpEndpoint:
 
 def _session(request: Request, links: Links, caller: Caller) -> Session:
     try:
-        narrowing = parse_narrowing(request.query, links.runtime.catalogue) if request.query_string else WHOLE
+        narrowing = parse_narrowing(request.query, links.runtime.abilities) if request.query_string else WHOLE
     except BadNarrowing as error:
         raise RpcError(Code.INVALID_PARAMS, str(error)) from None
     return Session(links, caller, narrowing, request.client_address)
