@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
+
 from server.abilities.raw import RawArgs, RawResult, check
 from server.abilities.rest import guards, trimming, writing
 from server.abilities.rest.facts import Facts
@@ -15,9 +17,11 @@ from server.magento.errors import Crashed
 from server.magento.reader import StoreReader
 from server.magento.swagger import Operation
 from server.session import Forbidden
+from server.tools.kit.results import MAX_RESULT_BYTES
 from server.tools.kit.schemas import Schema
 
 _UNKNOWN_FIELD = "(Most searches fail so if a filter or a sort order names a field that is no column.)"
+_TOO_LARGE = "Ask for less, with `fields` or a smaller page. The next page would skip what was cut."
 _STORE = {"type": "string", "description": "A store view's code, domain or URL. Without it, all views."}
 
 
@@ -45,6 +49,8 @@ class RestAbility:
             if not any(name.endswith("[field]") for name in request.query):
                 raise
             raise Crashed(f"{crash} {_UNKNOWN_FIELD}") from None
+        if len(orjson.dumps(answer)) > MAX_RESULT_BYTES:
+            notes.append(_TOO_LARGE)
         return RawResult(result=answer, note=" ".join(notes) or None)
 
     async def plan(self, store: StoreReader, args: RawArgs) -> Plan:
@@ -64,7 +70,7 @@ class RestAbility:
 
     def _schema(self) -> tuple[Schema, set[str]]:
         """And which of its arguments are ours. A parameter of the store's own keeps its name."""
-        schema = input_schema(self.operations, self.types)
+        schema = input_schema(self.operations, self.types, self.facts)
         ours = {"store": _STORE, "fields": trimming.SCHEMA} if self.reads else {"store": _STORE}
         free = {name: each for name, each in ours.items() if name not in schema["properties"]}
         return schema | {"properties": schema["properties"] | free}, set(free)

@@ -34,6 +34,7 @@ class Facts:
     routes: Sequence[str]  # by `route_key`
     resources: Sequence[str] | None  # what REST asks for; none if any guest may call it; None if unknown
     panel_rights: Sequence[str] = ()  # what the admin panel asks for besides
+    requires: Sequence[str] = ()  # objects in a query, which the schema never marks as required
     only_reads: bool = False  # although it is no GET
     personal: bool = False
     moves_money: bool = False

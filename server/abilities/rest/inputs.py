@@ -7,6 +7,7 @@ from typing import Any, get_args
 import orjson
 
 from server.abilities.raw import snake_case
+from server.abilities.rest.facts import Facts
 from server.magento.criteria import Condition
 from server.magento.swagger import Operation
 from server.tools.kit.schemas import Schema
@@ -71,7 +72,7 @@ def argument_of(parameter: Mapping[str, Any]) -> str:
     return str(parameter["name"]).partition("[")[0]
 
 
-def input_schema(operations: Sequence[Operation], types: Mapping[str, str]) -> Schema:
+def input_schema(operations: Sequence[Operation], types: Mapping[str, str], facts: Facts) -> Schema:
     """Where several routes call one method, only what all of them need is required."""
     properties: dict[str, Schema] = {}
     needs = []
@@ -80,14 +81,17 @@ def input_schema(operations: Sequence[Operation], types: Mapping[str, str]) -> S
         needs.append({argument_of(each) for each in own if each["required"]})
         for each in own:
             schema = _inlined(each["schema"], types, ())
+            if facts.only_reads:
+                _require_nothing(schema)
             if schema.get("type") == "array":
                 schema["maxItems"] = MOST_ROWS  # more would slip past the approval rule for many rows
             if each["in"] == "path" and schema.get("type") == "string":
                 schema |= {"minLength": 1, "maxLength": 255}
             _place(properties, each["name"].replace("]", "").split("["), schema)
     if "properties" in properties.get(CRITERIA, ()):
-        properties[CRITERIA] = record(properties[CRITERIA]["properties"] | _CRITERIA)
-    return record(properties, sorted(set.intersection(*needs) - {CRITERIA}))
+        fields = properties[CRITERIA]["properties"] | _CRITERIA
+        properties[CRITERIA] = record(fields, ["requestName"] if "requestName" in fields else ())
+    return record(properties, sorted(set.intersection(*needs) - {CRITERIA} | {*facts.requires}))
 
 
 def _place(properties: dict[str, Schema], keys: list[str], leaf: Schema) -> None:
@@ -99,6 +103,13 @@ def _place(properties: dict[str, Schema], keys: list[str], leaf: Schema) -> None
     else:
         listed = properties.setdefault(name, {"type": "array", "maxItems": MOST_ROWS})
         _place(listed, ["items", *inner[1:]], leaf)
+
+
+def _require_nothing(schema: Schema) -> None:
+    """The schema requires what a saved record would have, even a name on an address to price."""
+    schema.pop("required", None)
+    for part in (*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])):
+        _require_nothing(part)
 
 
 def _inlined(schema: Schema, types: Mapping[str, str], within: tuple[str, ...]) -> Schema:

@@ -117,6 +117,7 @@ async def test_an_extensions_route_is_read_without_its_secrets_and_within_bounds
     assert shown["result"]["clientToken"] == "[secret]"
     assert len(json.dumps(shown)) < MAX_RESULT_BYTES
     assert "of 9999 entries fit" in shown["cut"][0]
+    assert "Ask for less" in shown["note"]
     for other_route in ("export", "7/secrets"):
         assert "another REST route" in await assistant.refusal(NOTE, noteId=other_route)
 
