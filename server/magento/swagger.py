@@ -39,7 +39,8 @@ class RestSchema(BaseModel):
 
 def read_swagger(document: Mapping[str, Any]) -> RestSchema:
     """In a fixed order, and without the host's name, so that two fetches of one schema are equal."""
-    operations, wanted = [], set()
+    operations = []
+    wanted: set[str] = set()
     for path, item in sorted(document["paths"].items()):
         for method in (each for each in _METHODS if each in item):
             parameters = list(_parameters(item[method]))

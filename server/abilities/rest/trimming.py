@@ -33,7 +33,7 @@ class Selection:
     def parse(cls, text: str) -> Self:
         root = cls()
         open_: list[Selection] = [root]
-        last, previous = root, ","
+        last, previous = open_[0], ","
         for token in _TOKEN.findall(text):
             expects_name = previous in ",["
             if expects_name and re.match(r"\w", token):

@@ -146,3 +146,16 @@ def test_a_clients_mistakes_are_one_line(storehand):
     assert "Did you mean 'sales'" in storehand.refusal("client", "create", "Typo", "--area", "sale")
     assert "allow" in storehand.refusal("client", "create", "Odd", "--redirect-uri", "https://example.com/cb")
     assert "absent" in storehand.refusal("client", "rotate", "absent")
+
+
+def test_pair_and_check_show_the_raw_abilities_that_a_grant_opens(storehand, sign_in, demo_daemon):
+    async def store_url():
+        async with connected(demo_daemon.database_url) as db:
+            return await db.fetchval("SELECT store_url FROM store_snapshots")
+
+    storehand.set(allow_writes=True, store_url=run(store_url()))
+    save, order = "tax.tax_rate_repository.save", "sales.order_repository.get"
+    as_admin = ("--admin", "demo", "--scope", "write:config")
+    assert save in storehand.row("pair", sign_in().code, *as_admin, "--deny", having="Raw writes")
+    assert storehand.row("check", *as_admin, "config", having=save).endswith("allowed")
+    assert "lacks the grant personal_data" in storehand.run("check", *as_admin, order).out
