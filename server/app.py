@@ -122,7 +122,7 @@ def abilities(settings: Settings, model: StoreModel) -> tuple[Catalogue, Catalog
     """The named tools and the abilities with dotted names, as the exposure rules leave them."""
     installed = plugins(settings)
     named = {name: tool for name, tool in declared_tools(settings).items() if not is_dotted(name)}
-    sources = [
+    sources: list[Source] = [
         installed.abilities,
         *_SOURCES,
         partial(rest_abilities, named),
@@ -158,7 +158,7 @@ def sites(runtime: Runtime) -> dict[str, Site]:
         path: by_method({method: _with_links(endpoint) for method, endpoint in methods.items()})
         for path, methods in oauth.routes(runtime.oauth).items()
     }
-    public = {**dict.fromkeys(_MCP_PATHS, mcp), **signing_in}
+    public: Site = {**dict.fromkeys(_MCP_PATHS, mcp), **signing_in}
     return routing.mounted({"public": public, "console": console_site(runtime)}, runtime.plugins)
 
 

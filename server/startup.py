@@ -63,7 +63,7 @@ async def refresh_model(settings: Settings, db: Connection) -> StoreModel:
     """Ask the store, and keep the snapshot. Raises `StoreError` if the store cannot be read."""
     address = app.store_address(settings)
     async with StoreClient(address) as client:
-        model = await fetch_model(client)
+        model = await fetch_model(client, graphql=settings.graphql)
     await save_model(db, address.url, model)
     return model
 

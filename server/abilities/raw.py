@@ -151,6 +151,11 @@ def _shown(value: Any, mask: Mask | None, name: str = "") -> Any:
     return {"untrusted_text": text} if name in _BY_SHOPPERS else text
 
 
+def shown_as(name: str, value: Any, mask: Mask | None) -> Any:
+    """For a value whose key is not its field's name."""
+    return _shown(without_secrets(value, name), mask, name)
+
+
 def _serialised(value: Any, info: SerializationInfo) -> Any:
     return _shown(without_secrets(value), info.context if isinstance(info.context, Mask) else None)
 

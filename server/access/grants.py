@@ -12,7 +12,7 @@ PERSONAL_DATA = "personal_data"
 # These areas' tools find other tools and carry out their changes, so no narrowing by area removes them.
 SERVICE_AREAS = frozenset({"store", "changes"})
 # Raw abilities write here too. Grants must not depend on the store's schema, which may not be known yet.
-RAW_AREAS = frozenset({"cms", "config", "ops", "platform", "prices", "stock"})
+RAW_AREAS = frozenset({"cms", "config", "ops", "platform", "prices", "reviews", "stock"})
 
 
 def write_grant(area: str) -> str:

@@ -50,6 +50,7 @@ class Shop:
     customer_groups: dict[int, Row] = field(default_factory=dict)
     customers: dict[int, Row] = field(default_factory=dict)
     carts: dict[int, Row] = field(default_factory=dict)
+    compare_lists: dict[str, list[int]] = field(default_factory=dict)  # product ids, by the list's uid
 
     orders: dict[int, Row] = field(default_factory=dict)
     invoices: dict[int, Row] = field(default_factory=dict)

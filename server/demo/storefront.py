@@ -1,15 +1,18 @@
-"""The storefront's GraphQL: the `products` query, by SKU and price, as a guest gets it.
+"""The storefront's GraphQL: products by words, SKU and price, and a little more, as a guest gets it.
 
 A product's own prices are read afresh. The price filter reads the price index, which may be stale.
 """
 
+from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from graphql import GraphQLError, build_schema, graphql_sync
 
+from server.demo import compare_lists
 from server.demo.faults import SeenRequest
-from server.demo.shop import Row, Shop
+from server.demo.shop import BASE_CURRENCY, Row, Shop, pick
 from server.demo.subjects import stock
 from server.demo.subjects.customer_groups import NOT_LOGGED_IN
 from server.demo.subjects.pricing import special_price_today
@@ -18,14 +21,24 @@ from server.demo.subjects.scoped import value_in
 from workers.messages import Response
 
 _PRODUCT = """{
-    sku: String, name: String, url_key: String, stock_status: ProductStockStatus, special_price: Float,
-    price_range: PriceRange!, price_tiers: [TierPrice], categories: [CategoryTree]"""
+    id: Int, sku: String, name: String, url_key: String, stock_status: ProductStockStatus,
+    special_price: Float, price_range: PriceRange!, price_tiers: [TierPrice], categories: [CategoryTree]"""
 _PLAIN_TYPES = ("Simple", "Virtual", "Downloadable", "Bundle", "Grouped")
 _SCHEMA = build_schema(
     """
     type Query {
-        products(filter: ProductAttributeFilterInput, pageSize: Int = 20, currentPage: Int = 1): Products
+        "Search the products that shoppers can see."
+        products(
+            search: String, filter: ProductAttributeFilterInput, pageSize: Int = 20, currentPage: Int = 1
+        ): Products
+        "The active categories with these ids, or else the view's root category."
+        categories(filters: CategoryFilterInput): CategoryResult
+        "The view's settings."
+        storeConfig: StoreConfig
     }
+    input CategoryFilterInput { ids: FilterEqualTypeInput }
+    type CategoryResult { total_count: Int, items: [CategoryTree] }
+    type StoreConfig { store_code: String, locale: String, timezone: String, base_currency_code: String }
     input ProductAttributeFilterInput { sku: FilterEqualTypeInput, price: FilterRangeTypeInput }
     input FilterEqualTypeInput { eq: String, in: [String] }
     input FilterRangeTypeInput { from: String, to: String }
@@ -35,9 +48,11 @@ _SCHEMA = build_schema(
     type ProductPrice { regular_price: Money!, final_price: Money! }
     type Money { value: Float, currency: String }
     type TierPrice { quantity: Float, final_price: Money }
-    type CategoryTree { id: Int, name: String }
+    interface CategoryInterface { id: Int, name: String }
+    type CategoryTree implements CategoryInterface { id: Int, name: String }
     type ConfigurableVariant { product: SimpleProduct }
     """
+    + compare_lists.SCHEMA
     + f"interface ProductInterface {_PRODUCT} }}"
     + "".join(f"type {kind}Product implements ProductInterface {_PRODUCT} }}" for kind in _PLAIN_TYPES)
     + f"type ConfigurableProduct implements ProductInterface {_PRODUCT}, variants: [ConfigurableVariant] }}"
@@ -56,11 +71,19 @@ def answer(request: SeenRequest, shop: Shop) -> Response:
         }
         return Response.json({"errors": [fault]}, 500)
     body = request.json()
-    root = {"products": _Storefront(shop, views[code]).products}
+    if body["query"].startswith("query IntrospectionQuery"):
+        return Response.json(_introspected(body["query"]))
+    root = _Storefront(shop, views[code]).resolvers()
     result = graphql_sync(_SCHEMA, body["query"], root, variable_values=body.get("variables"))
     unparsed = any(error.message.startswith("Syntax Error") for error in result.errors or ())
     shown = {name: part for name, part in result.formatted.items() if part is not None}
     return Response.json(shown, 500 if unparsed else 200)
+
+
+@lru_cache(4)
+def _introspected(query: str) -> Any:
+    """It is slow, and never changes."""
+    return graphql_sync(_SCHEMA, query).formatted
 
 
 def _refusal(message: str) -> GraphQLError:
@@ -71,13 +94,34 @@ class _Storefront:
     def __init__(self, shop: Shop, view: Row) -> None:
         self._shop, self._view, self._id = shop, view, view["id"]
 
+    def resolvers(self) -> Row:
+        own = {"products": self.products, "categories": self.categories, "storeConfig": self.config}
+        return own | compare_lists.resolvers(self._shop, self._show)
+
+    def config(self, _: object) -> Row:
+        return {
+            "store_code": self._view["code"],
+            "locale": self._view["_locale"],
+            "timezone": self._view["_timezone"],
+            "base_currency_code": BASE_CURRENCY,
+        }
+
+    def categories(self, _: object, filters: Row | None = None) -> Row:
+        root = self._shop.store_groups[self._view["store_group_id"]]["root_category_id"]
+        ids = (filters or {}).get("ids") or {"eq": str(root)}
+        wanted = ids.get("in") or [ids.get("eq")]
+        items = self._categories(each for each in self._shop.categories if str(each) in wanted)
+        return {"total_count": len(items), "items": items}
+
     def products(self, _: object, **arguments: Any) -> Row:
-        if not (wanted := arguments.get("filter")):
+        wanted, words = arguments.get("filter") or {}, (arguments.get("search") or "").lower().split()
+        if not wanted and arguments.get("search") is None:
             raise _refusal("'search' or 'filter' input argument is required.")
         found = [
             product
             for product in self._named(wanted.get("sku"))
             if value_in(product, self._id, "visibility") in _IN_CATALOG
+            and self._mentions(product, words)
             and self._is_on_sale(product)
             and self._is_priced(product, wanted.get("price"))
         ]
@@ -94,6 +138,17 @@ class _Storefront:
             return list(self._shop.products.values())
         ids = {self._shop.product_ids.get(sku.lower()) for sku in skus.get("in") or [skus.get("eq", "")]}
         return [self._shop.products[each] for each in sorted(filter(None, ids), reverse=True)]
+
+    def _mentions(self, product: Row, words: list[str]) -> bool:
+        text = f"{product['sku']} {value_in(product, self._id, 'name')}".lower()
+        return not words or any(word in text for word in words)
+
+    def _categories(self, ids: Iterable[int]) -> list[Row]:
+        return [
+            {"id": each["id"], "name": value_in(each, self._id, "name")}
+            for each in map(self._shop.categories.__getitem__, ids)
+            if value_in(each, self._id, "is_active")
+        ]
 
     def _is_on_sale(self, product: Row) -> bool:
         """Like a stock store, it does not display what is out of stock."""
@@ -159,10 +214,9 @@ class _Storefront:
         parts = self._parts(product)
         final, regular = min(map(self._prices, parts or [product]))
         special = special_price_today(self._shop, product, self._id)
-        categories = (self._shop.categories[each] for each in product["_categories"])
         return {
             "__typename": f"{product['type_id'].title()}Product",
-            "sku": product["sku"],
+            **pick(product, "id", "sku"),
             **{code: value_in(product, self._id, code) for code in ("name", "url_key")},
             "stock_status": "IN_STOCK",
             "special_price": None if special is None else self._money(special)["value"],
@@ -173,10 +227,6 @@ class _Storefront:
                 {"quantity": float(quantity), "final_price": self._money(price)}
                 for quantity, price in self._tiers(product).items()
             ],
-            "categories": [
-                {"id": each["id"], "name": value_in(each, self._id, "name")}
-                for each in categories
-                if value_in(each, self._id, "is_active")
-            ],
+            "categories": self._categories(product["_categories"]),
             "variants": [{"product": self._show(part) | {"__typename": "SimpleProduct"}} for part in parts],
         }

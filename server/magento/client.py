@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Self
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import anyio
 import httpcore2
@@ -13,7 +13,7 @@ import orjson
 
 from server import __version__
 from server.magento import errors
-from server.magento.request import GRAPHQL, StoreRequest
+from server.magento.request import ALL_VIEWS, GRAPHQL, StoreRequest
 from server.magento.routes.store import MODULES
 from server.magento.signing import BearerToken, Credentials, Dialect, Signable, authorization, encode_query
 
@@ -31,6 +31,7 @@ class StoreAddress:
     credentials: Credentials
     tls: ssl.SSLContext
     timeout: float
+    graphql_url: str | None = None  # where it is not below `url`
 
 
 class StoreClient:
@@ -39,6 +40,7 @@ class StoreClient:
         self._address = address
         self._url = urlsplit(address.url)
         self._origin = f"{self._url.scheme}://{self._url.netloc}"
+        self._graphql_url = urlsplit(address.graphql_url or f"{address.url}{GRAPHQL}")
         self._pool = httpcore2.AsyncConnectionPool(
             ssl_context=address.tls,
             max_connections=_MAX_CONNECTIONS,
@@ -78,8 +80,10 @@ class StoreClient:
         return await attempt(request)
 
     async def _as_a_guest(self, request: StoreRequest) -> Any:
-        target, headers = f"{self._url.path}{GRAPHQL}", {"Store": request.scope}
-        return _parse_graphql(*await self._over_http("POST", target, headers, request.body))
+        # GraphQL knows no `all`. Without the header, Magento takes its default view.
+        url, headers = self._graphql_url, {} if request.scope == ALL_VIEWS else {"Store": request.scope}
+        response, body = await self._over_http("POST", url, url.path, headers, request.body)
+        return _whole_graphql(response, body) if request.keeps_errors else _parse_graphql(response, body)
 
     async def _in_either_dialect(self, request: StoreRequest) -> Any:
         signable, tried = self._signable(request), self.dialect  # a request beside this one may change it
@@ -125,16 +129,14 @@ class StoreClient:
     async def _exchange(self, request: Signable, body: Any, dialect: Dialect) -> Any:
         target = f"{request.path}?{encode_query(request.query)}" if request.query else request.path
         headers = {"Authorization": authorization(self._address.credentials, request, dialect)}
-        return _parse(*await self._over_http(request.method, target, headers, body))
+        return _parse(*await self._over_http(request.method, self._url, target, headers, body))
 
     async def _over_http(
-        self, method: str, target: str, own_headers: dict[str, str], body: Any
+        self, method: str, site: SplitResult, target: str, own_headers: dict[str, str], body: Any
     ) -> tuple[httpcore2.Response, bytes]:
-        url = httpcore2.URL(
-            scheme=self._url.scheme, host=self._url.hostname or "", port=self._url.port, target=target
-        )
+        url = httpcore2.URL(scheme=site.scheme, host=site.hostname or "", port=site.port, target=target)
         headers = {
-            "Host": self._url.netloc,
+            "Host": site.netloc,
             **own_headers,
             "Accept": "application/json",
             "Content-Type": "application/json",
@@ -151,7 +153,8 @@ class StoreClient:
             ) as response:
                 return response, await _read_bounded(response)
         except (httpcore2.ConnectError, httpcore2.ConnectTimeout) as error:
-            raise errors.Unreachable(f"Cannot reach the store at {self._origin}: {_why(error)}.") from None
+            origin = f"{site.scheme}://{site.netloc}"
+            raise errors.Unreachable(f"Cannot reach the store at {origin}: {_why(error)}.") from None
         except (httpcore2.NetworkError, httpcore2.RemoteProtocolError, ssl.SSLError):
             raise errors.NoAnswer("The connection to the store broke before it had answered.") from None
 
@@ -187,6 +190,17 @@ def _parse_graphql(response: httpcore2.Response, body: bytes) -> Any:
         f"{GRAPHQL} answered {response.status} without GraphQL's data. Its modules may be disabled, or a "
         "proxy may block it."
     )
+
+
+def _whole_graphql(response: httpcore2.Response, body: bytes) -> Any:
+    """An error below the root field means that the field itself has run, which is then no refusal."""
+    with suppress(orjson.JSONDecodeError):
+        match answer := orjson.loads(body):
+            case {"errors": [{"path": [_, _, *_]}, *_]}:
+                return {"data": answer.get("data") or {}, "errors": answer["errors"]}
+            case {"errors": [{"message": "Internal server error"}, *_]}:
+                raise errors.Crashed("The storefront's GraphQL failed. Magento's exception.log says why.")
+    return {"data": _parse_graphql(response, body)}
 
 
 def _to_json(body: Any) -> bytes:

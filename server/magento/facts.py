@@ -7,8 +7,10 @@ from typing import Any, Literal
 from server.magento.client import StoreClient
 from server.magento.criteria import Criteria, among
 from server.magento.errors import MissingPermission, NoSuchRoute, Refused, StoreError, Unreachable
+from server.magento.introspection import INTROSPECTION, GraphqlSchema, read_introspection
 from server.magento.model import Attribute, Category, Stock, StoreModel, View, Website
 from server.magento.paging import Record, Send, search_all
+from server.magento.request import ALL_VIEWS, graphql_query
 from server.magento.routes import catalog, customers, stock, store
 from server.magento.swagger import RestSchema, read_swagger
 
@@ -34,7 +36,7 @@ _TREE_ROOT = 1  # the hidden parent of every root category
 _DYNAMIC_OR_FIXED = ("price_type", "sku_type", "weight_type")
 
 
-async def fetch_model(client: StoreClient) -> StoreModel:
+async def fetch_model(client: StoreClient, *, graphql: bool = True) -> StoreModel:
     """One request at a time, to go easy on the shop. Wrong keys or an absent store raise a `StoreError`."""
     facts: dict[str, Any] = {"modules": sorted(await client.send(store.MODULES())), "refused": {}}
     for section, fetch in SECTIONS.items():
@@ -44,6 +46,8 @@ async def fetch_model(client: StoreClient) -> StoreModel:
             facts["refused"][section] = str(refusal)
     if schema := await _rest_schema(client.send):
         facts.update(rest_schema=schema, routes=sorted(each.key for each in schema.operations))
+    if graphql:
+        facts["graphql_schema"] = await _graphql_schema(client.send)
     # The dialects sign this path differently, so the client learns which one the store speaks.
     with suppress(Refused, Unreachable):
         await client.send(catalog.PRODUCT("storehand+probe", query={"fields": "id"}))
@@ -149,6 +153,16 @@ async def _rest_schema(send: Send) -> RestSchema | None:
         return None
     # Without this route it is a guest's schema, which says nothing about the integration.
     return schema if any(each.key == store.MODULES.key for each in schema.operations) else None
+
+
+async def _graphql_schema(send: Send) -> GraphqlSchema:
+    """Introspection can be switched off, and so can GraphQL."""
+    try:
+        return read_introspection(await send(graphql_query(INTROSPECTION, {}, ALL_VIEWS)))
+    except StoreError as error:
+        return GraphqlSchema(missing_because=str(error))
+    except (LookupError, TypeError, AttributeError, ValueError):
+        return GraphqlSchema(missing_because="the store's answer is not a schema")
 
 
 SECTIONS: dict[Section, Fetch] = {

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict
 
+from server.magento.introspection import GraphqlSchema
 from server.magento.request import Route
 from server.magento.signing import Dialect
 from server.magento.swagger import RestSchema
@@ -73,6 +74,7 @@ class StoreModel(Fact):
     modules: list[str] = []
     routes: list[str] | None = None  # those open to the integration; None if the store does not say
     rest_schema: RestSchema = RestSchema()  # the input of those routes
+    graphql_schema: GraphqlSchema = GraphqlSchema()
     dialect: Dialect = Dialect.UP_TO_2_4_7
     refused: dict[str, str] = {}  # why, by section
 

@@ -1,0 +1,126 @@
+"""One root field of the store's schema: how it is described, read, planned and read back."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ConfigDict
+
+from server.abilities.graphql import answers
+from server.abilities.graphql.facts import GATES, Facts, ability_name
+from server.abilities.graphql.operation import Operation
+from server.abilities.graphql.storefront import Storefront
+from server.abilities.raw import RawArgs, snake_case, without_secrets
+from server.abilities.rest.comparing import change, fields_of
+from server.changes.plan import Change, Concern, Observed, Plan, Sent, Step
+from server.changes.planning import digest
+from server.magento.introspection import RootField
+from server.magento.reader import StoreReader
+from server.magento.request import ALL_VIEWS, GRAPHQL, StoreRequest
+from server.session import Forbidden
+from server.tools.kit.args import CallerAware, Confirmation, strings_in
+from server.tools.kit.schemas import Schema
+from server.tools.markup import has_script
+
+_FINAL = "It is a raw mutation, and only Magento knows all that it does."
+_UNSEEN = "Nothing can be read beforehand or afterwards: the outcome rests on Magento's answer."
+
+
+class FieldArgs(CallerAware, RawArgs):
+    model_config = ConfigDict(extra="allow")
+
+
+class ConfirmableFieldArgs(Confirmation, FieldArgs):
+    model_config = ConfigDict(extra="allow")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FieldAbility:
+    field: RootField
+    facts: Facts
+    storefront: Storefront
+    refusal: str | None
+
+    def describe_input(self) -> Schema:
+        if self.refusal:
+            return {"type": "object", "description": self.refusal}
+        return self.storefront.schema.input_schema(self.field)
+
+    async def read(self, store: StoreReader, args: FieldArgs) -> answers.Answer:
+        operation = self._operation(args)
+        answer = await store.get(await self._request(store, operation))
+        return answers.Answer(
+            result=answer["data"].get(self.field.name),
+            errors=answers.errors_in(answer) or None,
+            selected=operation.selected,
+        )
+
+    async def plan(self, store: StoreReader, args: FieldArgs) -> Plan:
+        if self.refusal:
+            raise Forbidden(self.refusal)
+        operation = self._operation(args)
+        if any("password" in snake_case(name) for name in _names(operation.variables)):
+            raise Forbidden("A password is never sent through an assistant. Leave it out.")
+        request = await self._request(store, operation)
+        name, given = self.field.name, fields_of(operation.variables)
+        view = "the default view" if request.scope == ALL_VIEWS else f"the view {request.scope}"
+        concerns: list[Concern] = ["raw"]
+        if any(map(has_script, strings_in(operation.variables, keys=False))):
+            concerns.append("script")
+        return Plan(
+            summary=f"Run the GraphQL mutation {name} as a guest of {view}",
+            entities=[f"GraphQL {name} {digest(operation.variables)[:12]}"],
+            changes=[change(each, None, value, personal=self.facts.personal) for each, value in given.items()]
+            or [Change(field="done", before=False, after=True, estimate=True)],
+            effects=[self.facts.effect] if self.facts.effect else [],
+            warnings=[_UNSEEN],
+            steps=[Step(does=f"run {name}", request=request)],
+            final_because=_FINAL,
+            facts={"shown": answers.harmless_parts(operation.selected)},
+            concerns=concerns,
+        )
+
+    async def read_back(self, store: StoreReader, sent: Sent) -> Observed:
+        """With the answer lost it cannot tell, and the change is left to a person."""
+        if not sent.answers:
+            return Observed()
+        value = sent.answers[0]["data"].get(self.field.name)
+        is_record = isinstance(value, dict | list)
+        shown = answers.only(
+            sent.facts["shown"], without_secrets(value, "" if is_record else self.field.name)
+        )
+        said_no = value is False or (isinstance(value, dict) and value.get("result") is False)
+        return Observed(
+            happened=not said_no,
+            result=shown if isinstance(shown, dict) else {} if shown is None else {"result": shown},
+            notes=[
+                f"It ran, but part of the answer failed. {each}"
+                for each in answers.errors_in(sent.answers[0])
+            ],
+        )
+
+    def _operation(self, args: FieldArgs) -> Operation:
+        operation = self.storefront.schema.operation(self.field, args.model_extra or {})
+        for entered in sorted(operation.types & GATES.keys()):
+            if not args.caller_may_use(ability_name("query", GATES[entered])):
+                raise Forbidden(
+                    f"selection reaches into {entered}, which this connection may not see. Leave it out."
+                )
+        return operation
+
+    async def _request(self, store: StoreReader, operation: Operation) -> StoreRequest:
+        return StoreRequest(
+            method="POST",
+            path=GRAPHQL,
+            body={"query": operation.document, "variables": operation.variables},
+            scope=await self.storefront.scope(store),
+            only_reads=self.field.kind == "query",
+            keeps_errors=True,
+        )
+
+
+def _names(value: Any) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        yield from value
+    for each in value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ():
+        yield from _names(each)
