@@ -10,6 +10,7 @@ pytest_plugins = [
     "tests.support.shelves",
     "tests.support.till",
     "tests.support.browser",
+    "tests.support.figures",
 ]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

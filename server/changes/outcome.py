@@ -64,7 +64,7 @@ class BatchFigures(Result):
 
 
 class Outcome(Result):
-    outlined = ("status", "plan_id", "change_id", "changes", "effects", "warnings", "undoable")
+    outlined = ("status", "plan_id", "change_id")
 
     status: Status
     plan_id: str | None = None

@@ -2,6 +2,7 @@ import argparse
 import os
 import platform
 
+from tests.bench.abilities import measure_abilities
 from tests.bench.bulk import measure_bulk
 from tests.bench.rows import measure
 from tests.bench.stage import cores, set_stage
@@ -11,16 +12,18 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description="Measure speed and memory.")
     parser.add_argument("--rounds", type=int, default=5, help="rounds for each side of a comparison")
     parser.add_argument("--seconds", type=float, default=1.75, help="the length of a round")
-    parser.add_argument("--only", choices=["calls", "bulk"], help="leave the other rows out")
+    parser.add_argument("--only", choices=["calls", "abilities", "bulk"], help="leave the other rows out")
     options = parser.parse_args()
 
     machine = f"{cores()} cores, {platform.machine()}, Python {platform.python_version()}"
     print(f"{machine}; load before the run {os.getloadavg()[0]:.1f}\n")
     print("| Work | Storehand | Beside it | Result | Target | Verdict |\n" + "| --- " * 6 + "|")
-    if options.only != "bulk":
+    if options.only in (None, "calls"):
         with set_stage() as stage:
             show(measure(stage, options.rounds, options.seconds))
-    if options.only != "calls":
+    if options.only in (None, "abilities"):
+        show(measure_abilities(options.rounds, options.seconds))
+    if options.only in (None, "bulk"):
         show(measure_bulk(options.rounds))
 
 

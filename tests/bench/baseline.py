@@ -1,11 +1,14 @@
 """The baseline: the official Python SDK on uvicorn, with Storehand's token query and `list_stores` function.
 
-Run as `python -m tests.bench.baseline LISTENER_FD DATABASE_URL STORE_URL`.
+Run as `python -m tests.bench.baseline LISTENER_FD DATABASE_URL STORE_URL [TOOLS_FILE]`. Given a file of tool
+definitions, it lists those.
 """
 
 import gc
+import json
 import socket
 import sys
+from pathlib import Path
 
 import asyncpg
 import uvicorn
@@ -13,6 +16,7 @@ import uvloop
 from mcp.server.auth.provider import AccessToken
 from mcp.server.auth.settings import AuthSettings
 from mcp.server.mcpserver import MCPServer
+from mcp.types import Tool
 
 from server.access.caller import authenticate
 from server.db.snapshots import load_model
@@ -33,15 +37,26 @@ class Verifier:
         return found and AccessToken(token=token, client_id=found[0].client, scopes=list(found[0].grants))
 
 
+class Listing(MCPServer):
+    """Its list is made once and filtered for nobody, which is the least that the SDK can do."""
+
+    listed = None
+
+    async def list_tools(self):
+        return self.listed or await super().list_tools()
+
+
 async def leave_as_is(db):
     """By default a pool spends a second query on resetting each connection that comes back."""
 
 
-async def serve(listener, database_url, store_url):
+async def serve(listener, database_url, store_url, tools_file=None):
     async with asyncpg.create_pool(database_url, min_size=8, max_size=8, reset=leave_as_is) as pool:
         store = StoreReader(None, await load_model(pool, store_url))
         auth = AuthSettings(issuer_url=ORIGIN, resource_server_url=None)
-        server = MCPServer("baseline", token_verifier=Verifier(pool), auth=auth, log_level="ERROR")
+        server = Listing("baseline", token_verifier=Verifier(pool), auth=auth, log_level="ERROR")
+        if tools_file:
+            server.listed = list(map(Tool.model_validate, json.loads(Path(tools_file).read_text())))
 
         @server.tool()
         async def list_stores() -> stores.StoreViews:

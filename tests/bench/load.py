@@ -68,7 +68,15 @@ class Connection:
 
 def tool_call(port, token, tool, **arguments):
     """An exchange whose answer has been seen to be a success, and that answer's structured result."""
-    headers, message = modern_request("tools/call", {"name": tool, "arguments": arguments})
+    exchange, result = asked(port, token, "tools/call", {"name": tool, "arguments": arguments})
+    if result.get("isError") or not result.get("structuredContent"):
+        raise WrongAnswer(exchange.answer.decode())
+    return exchange, result["structuredContent"]
+
+
+def asked(port, token, method, params=None):
+    """An exchange that has been made once, and its result."""
+    headers, message = modern_request(method, params)
     body = json.dumps(message)
     headers |= {
         "Host": f"127.0.0.1:{port}",
@@ -81,10 +89,7 @@ def tool_call(port, token, tool, **arguments):
     request = "\r\n".join(lines).encode()
     with closing(Connection(port)) as connection:
         answer = connection.ask(Exchange(port, request))
-    result = json.loads(answer).get("result", {})
-    if result.get("isError") or not result.get("structuredContent"):
-        raise WrongAnswer(answer.decode())
-    return Exchange(port, request, answer), result["structuredContent"]
+    return Exchange(port, request, answer), json.loads(answer).get("result", {})
 
 
 def per_second(exchanges, seconds, *, keep_alive):

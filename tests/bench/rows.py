@@ -27,17 +27,7 @@ class Row:
 
 
 def measure(stage, rounds, seconds):
-    def compare(work, ours, others, target, keep_alive=True):
-        sides = [
-            partial(per_second, each, seconds, keep_alive=keep_alive) for each in (ours, *others.values())
-        ]
-        our_rates, *other_rates = _in_turns(rounds, sides)
-        for name, rates in zip(others, other_rates, strict=True):
-            ratios = sorted(our / their for our, their in zip(our_rates, rates, strict=True))
-            figures = (f"{median(our_rates):,.0f}/s", f"{name}: {median(rates):,.0f}/s")
-            result = f"{median(ratios):.2f} times ({ratios[0]:.2f} to {ratios[-1]:.2f})"
-            yield Row(work, *figures, result, f"{target} times", median(ratios) >= target)
-
+    compare = partial(compare_rates, rounds, seconds)
     for callers, work in ((1, "8 kept-alive connections"), (CONNECTIONS, "rate counting over 8 callers")):
         baselines = {
             "SDK, one process": stage.baseline[callers],
@@ -53,7 +43,17 @@ def measure(stage, rounds, seconds):
     yield _memory(stage, [stage.ours[1][0], *reads.values()])
 
 
-def _in_turns(rounds, sides):
+def compare_rates(rounds, seconds, work, ours, others, target, keep_alive=True):
+    sides = [partial(per_second, each, seconds, keep_alive=keep_alive) for each in (ours, *others.values())]
+    our_rates, *other_rates = in_turns(rounds, sides)
+    for name, rates in zip(others, other_rates, strict=True):
+        ratios = sorted(our / their for our, their in zip(our_rates, rates, strict=True))
+        figures = (f"{median(our_rates):,.0f}/s", f"{name}: {median(rates):,.0f}/s")
+        result = f"{median(ratios):.2f} times ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+        yield Row(work, *figures, result, f"{target} times", median(ratios) >= target)
+
+
+def in_turns(rounds, sides):
     """Each side's samples. The order is reversed from round to round, and the first round only warms up."""
     samples = {side: [] for side in sides}
     for number in range(rounds + 1):
@@ -82,7 +82,7 @@ def _time_on_top(stage, tool, exchange, calls):
             rounds.append(store.rounds - before)
             return taken
 
-        through, alone = map(median, _in_turns(calls, [through_us, partial(direct.milliseconds, probe)]))
+        through, alone = map(median, in_turns(calls, [through_us, partial(direct.milliseconds, probe)]))
     store.seconds = 0
     result = f"{max(rounds)} round, {through - alone:.1f} ms on top"
     met = max(rounds) == 1 and through - alone <= 3

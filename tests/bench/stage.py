@@ -52,10 +52,10 @@ def set_stage():
 
         # A process for each core, each on its own port: sharing one, they would take unequal loads.
         ports = [
-            stack.enter_context(_serving("baseline", database_url, store.base_url))[0]
+            stack.enter_context(serving_module("baseline", database_url, store.base_url))[0]
             for _ in range(min(cores(), CONNECTIONS))
         ]
-        bare_port, bare_pid = stack.enter_context(_serving("bare_loop", database_url))
+        bare_port, bare_pid = stack.enter_context(serving_module("bare_loop", database_url))
 
         def listing(port, token):
             exchange, result = tool_call(port, token, "list_stores")
@@ -85,7 +85,7 @@ def cores():
 
 
 @contextmanager
-def _serving(module, *arguments):
+def serving_module(module, *arguments):
     with workers.listen("127.0.0.1", 0) as listener:
         port, descriptor = listener.getsockname()[1], listener.fileno()
         command = [sys.executable, "-m", f"tests.bench.{module}", str(descriptor), *arguments]

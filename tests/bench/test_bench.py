@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.bench import bulk, rows
+from tests.bench import abilities, bulk, rows
 from tests.bench.load import WrongAnswer, per_second, tool_call
 from tests.bench.stage import set_stage
 
@@ -28,6 +28,15 @@ def test_the_bulk_rows_are_measured(monkeypatch):
     monkeypatch.delenv("STOREHAND_LIVE_STORE_URL", raising=False)
     growth, memory = bulk.measure_bulk(rounds=1)
     assert (growth.work, memory.target) == ("Repricing 30 products, demo store", "200 MB")
+
+
+def test_the_rows_of_abilities_are_measured(monkeypatch):
+    monkeypatch.setattr(abilities, "requests", lambda: [("refund an order", [])])
+    monkeypatch.setattr(abilities, "cores", lambda: 1)
+    monkeypatch.setattr(abilities, "CONNECTIONS", 1)
+    monkeypatch.setattr(abilities, "has_recordings", lambda: False)
+    targets = [row.target for row in abilities.measure_abilities(rounds=1, seconds=0.01)]
+    assert targets == ["2 times", "2 times", "5 ms", "6 times"]
 
 
 def test_a_refusal_or_another_answer_stops_the_run(stage):

@@ -22,7 +22,9 @@ async def test_the_default_list_is_short_and_holds_the_ways_to_the_rest(assistan
     assert len(json.dumps(list(listed.values()), separators=(",", ":"))) <= 40_000
     assert {"discover_abilities", "get_ability_info", "read_ability", "execute_ability"} <= listed.keys()
     assert listed["read_ability"]["annotations"]["readOnlyHint"]
-    assert await names(assistant) == list(app.catalogue())
+    assert await names(assistant, source="tool", area="sales") == [
+        name for name, tool in app.catalogue().items() if tool.area == "sales"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +44,7 @@ async def test_plain_words_find_a_tool(assistant, query, meant):
 async def test_only_what_the_caller_may_use_is_found_or_described(server):
     clerk = await server.assistant(resources=["Magento_Sales::hold", "Magento_Sales::shipment"])
 
-    assert await names(clerk, area="sales", access="write") == ["hold_order"]
+    assert await names(clerk, area="sales", access="write", source="tool") == ["hold_order"]
     assert "no area" in await clerk.refusal("discover_abilities", area="customers")
     withheld, absent = [
         await clerk.refusal("get_ability_info", name=name) for name in ("unhold_order", "unhold_orders")

@@ -14,10 +14,12 @@ from server.abilities.search.vocabulary import Intent, Terms, strongest, vocabul
 from server.abilities.search.words import lower_words
 from server.tools.kit.tool import Tool
 
-_LENT = 0.5  # the title of a raw write, to the tools that it points to
+_LENT = 0.4  # the title of a raw ability, to the named tools that it stands for
 _COMMONNESS = 0.7  # below 1, so that "product" still counts beside a rare word
+_INCIDENTAL = 0.65  # a word in no title and unknown to the thesaurus is often rare by chance
 _WHOLE_TITLE = 1.0  # the gain when a request says all of a title, so that the plain tool beats the special
-_WEAKEST = 0.25  # of the best score
+_WEAKEST = 0.2  # of the best score
+_REPEATED = 0.8  # for each better one with the same subject, so that other readings get a place too
 
 
 class _Postings(NamedTuple):
@@ -35,23 +37,28 @@ class Index:
         self._intents = bytes(profile.intents(tool).value for tool in self._abilities)
         self._standings = array("f", map(profile.standing, self._abilities))
         texts = _texts(self._abilities)
-        self._postings = _postings(self._abilities, texts)
+        headings = [vocabulary().terms_of(profile.heading(tool)) for tool in self._abilities]
+        self._postings = _postings(headings, texts)
+        subjects: dict[frozenset[str], int] = {}
+        self._subjects = array("I", (subjects.setdefault(frozenset(h), len(subjects)) for h in headings))
         written = {text for each in texts for text, _ in each}
         self._speller = Speller(vocabulary().words | {*lower_words(" ".join(written))})
 
     def search(self, text: str, admits: Callable[[Tool], bool]) -> list[Tool]:
         """The best first. `admits` is asked only about those that score well enough."""
-        request = understand(text, self._speller)
-        named = self._by_name.get(text.strip())
-        found = [named] if named and admits(named) else []
+        kept: dict[Tool, float] = {}
+        seen: Counter[int] = Counter()
         least = 0.0
-        for score, number in sorted(self._scores(request), key=lambda each: (-each[0], each[1])):
+        for score, number in sorted(self._scores(understand(text, self._speller)), key=_best_first):
             if score < least:
                 break
-            if (tool := self._abilities[number]) is not named and admits(tool):
-                found.append(tool)
+            if admits(tool := self._abilities[number]):
+                kept[tool] = score * _REPEATED ** seen[self._subjects[number]]
+                seen[self._subjects[number]] += 1
                 least = least or score * _WEAKEST
-        return found
+        if (named := self._by_name.get(text.strip())) and admits(named):
+            kept[named] = math.inf
+        return sorted(kept, key=kept.__getitem__, reverse=True)
 
     def _scores(self, request: Request) -> list[tuple[float, int]]:
         fits = _fits(request.intent)
@@ -72,6 +79,10 @@ class Index:
         ]
 
 
+def _best_first(scored: tuple[float, int]) -> float:
+    return -scored[0]
+
+
 @cache
 def _fits(asked: Intent | None) -> list[float]:
     """By the value of an ability's intents."""
@@ -80,7 +91,7 @@ def _fits(asked: Intent | None) -> list[float]:
         if asked is None:
             return 0.7 if own == Intent.DELETE else 0.9 if own & Intent.WRITE else 1
         if own & asked:
-            return 1
+            return 0.75 if (own, asked) == (Intent.DELETE, Intent.WRITE) else 1
         if bool(own & Intent.READ) != bool(asked & Intent.READ):
             return 0.35
         return 0.85 if own & Intent.READ else 0.5 if Intent.DELETE in (own, asked) else 0.7
@@ -91,12 +102,12 @@ def _fits(asked: Intent | None) -> list[float]:
 def _texts(abilities: tuple[Tool, ...]) -> list[list[tuple[str, float]]]:
     lent = defaultdict(list)
     for tool in abilities:
-        for named in tool.stands_for if tool.only_points else ():
+        for named in tool.stands_for:
             lent[named.name].append((tool.title, _LENT))
     return [[*profile.texts(tool), *lent.get(tool.name, ())] for tool in abilities]
 
 
-def _postings(abilities: tuple[Tool, ...], texts: list[list[tuple[str, float]]]) -> dict[str, _Postings]:
+def _postings(headings: list[Terms], texts: list[list[tuple[str, float]]]) -> dict[str, _Postings]:
     terms_of = cache(vocabulary().terms_of)
     profiles: list[Terms] = [
         strongest((term, weight * share) for text, weight in each for term, share in terms_of(text).items())
@@ -104,9 +115,11 @@ def _postings(abilities: tuple[Tool, ...], texts: list[list[tuple[str, float]]])
     ]
     uses = Counter(term for each in profiles for term in each)
     rarity = {term: math.log(1 + len(profiles) / count) ** _COMMONNESS for term, count in uses.items()}
+    for term in uses.keys() - vocabulary().shop_terms.union(*headings):
+        rarity[term] *= _INCIDENTAL
     postings = {term: _Postings(array("I"), array("f"), array("f")) for term in uses}
-    for number, (tool, terms) in enumerate(zip(abilities, profiles, strict=True)):
-        title = {term: weight * rarity[term] for term, weight in terms_of(profile.heading(tool)).items()}
+    for number, (heading, terms) in enumerate(zip(headings, profiles, strict=True)):
+        title = {term: weight * rarity[term] for term, weight in heading.items()}
         whole = sum(title.values()) or 1
         for term, weight in terms.items():
             postings[term].numbers.append(number)

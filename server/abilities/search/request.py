@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from server.abilities.search.spelling import Speller
-from server.abilities.search.vocabulary import Intent, Terms, strongest, vocabulary
+from server.abilities.search.vocabulary import Intent, Terms, vocabulary
 from server.abilities.search.words import stems, words
 
 # A value tells what kind of thing is meant. Each is replaced by a word that the thesaurus knows.
@@ -19,9 +19,10 @@ _VALUES = {
     "somesku": r"\b(?=[\w-]*[A-Z]{2})(?=[\w-]*[\d-])[A-Z\d]{2,}(?:-[A-Za-z\d]+)*\b",
 }
 _VALUE = re.compile("|".join(f"(?P<{word}>{pattern})" for word, pattern in _VALUES.items()))
-_CLAUSE_BREAK = re.compile(r"[,;:?!–—]|\.\s|\s-\s|\b(?=(?:and|so|then|but|please)\s)")  # noqa: RUF001
+_CLAUSE_BREAK = re.compile(r"[,;:?!–—]|\.\s|\s-\s|\b(?=(?:and|so|then|but|please|while|because)\s)")  # noqa: RUF001
 _IN_AN_IDIOM = 0.5  # the `back` of `money back`, or the `order` of `sort order`
 _IN_THE_BACKGROUND = 0.75  # a clause that only tells the story
+_UNKNOWN_WORD = 0.3  # it is often something that the shop sells
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,13 +36,23 @@ def understand(text: str, speller: Speller) -> Request:
     clauses = [mended for each in _CLAUSE_BREAK.split(named) if (mended := _mended(each, speller))]
     opened = [_opening_intent(clause) for clause in clauses]
     asked = [intent for intent in opened if intent] or [*filter(None, map(_inner_intent, clauses))]
-    terms = strongest(
-        (term, weight if intent or not any(opened) else weight * _IN_THE_BACKGROUND)
-        for clause, intent in zip(clauses, opened, strict=True)
-        for term, weight in _terms(clause)
-    )
-    # "Find the order and cancel it" is about cancelling.
-    return Request(terms, next((each for each in asked if each & Intent.WRITE), asked[0] if asked else None))
+    terms: Terms = {}
+    for clause, intent in zip(clauses, opened, strict=True):
+        share = 1 if intent or not any(opened) else _IN_THE_BACKGROUND
+        for term, weight in _terms(clause):
+            terms[term] = 1 - (1 - terms.get(term, 0)) * (1 - weight * share)  # hints add up, to 1 at most
+    known = [speller.knows(word) for clause in clauses for word in clause]
+    if any(known) and not all(known):
+        terms.setdefault("product", _UNKNOWN_WORD)
+    return Request(terms, _overall(asked, clauses))
+
+
+def _overall(asked: list[Intent], clauses: list[list[str]]) -> Intent | None:
+    if writes := [each for each in asked if each & Intent.WRITE]:
+        return writes[0]  # "find the order and cancel it"
+    if any(word in vocabulary().filters for clause in clauses for word in clause):
+        return Intent.LIST if asked else None
+    return asked[0] if asked else None
 
 
 def _mended(clause: str, speller: Speller) -> list[str]:
@@ -54,7 +65,11 @@ def _mended(clause: str, speller: Speller) -> list[str]:
 
 def _terms(clause: list[str]) -> Iterator[tuple[str, float]]:
     stemmed = stems(clause)
-    senses = list(vocabulary().senses.within(stemmed))
+    senses = [
+        (places, sense.terms)
+        for places, sense in vocabulary().senses.within(stemmed)
+        if clause[places[0]].startswith(sense.beginning)
+    ]
     longest = [0] * len(stemmed)
     for places, _ in senses:
         for place in places:
@@ -73,7 +88,11 @@ def _opening_intent(clause: list[str]) -> Intent | None:
     ):
         clause = clause[lead_in:]
     first = [found for found in vocabulary().openers.within(clause) if not found.places[0]]
-    return max(first, key=lambda found: len(found.places)).meaning if first else None
+    if first:
+        return max(first, key=lambda found: len(found.places)).meaning
+    # A word that takes an object is a command, even one that we do not know: "zap the banner".
+    takes_object = len(clause) > 1 and clause[1] in vocabulary().objects and not clause[0].endswith("s")
+    return Intent.WRITE if takes_object and vocabulary().terms_of(clause[0]) else None
 
 
 def _inner_intent(clause: list[str]) -> Intent | None:

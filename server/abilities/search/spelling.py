@@ -20,8 +20,11 @@ class Speller:
         for word in sorted(known):
             self._words.setdefault(word[0], []).append(word)
 
+    def knows(self, word: str) -> bool:
+        return len(word) < _SHORTEST or not word.isalpha() or stems([word])[0] in self._stems
+
     def mend(self, word: str) -> str:
-        if len(word) < _SHORTEST or not word.isalpha() or stems([word])[0] in self._stems:
+        if self.knows(word):
             return word
         slips = 2 if len(word) >= _TWO_SLIPS_FROM else 1
         near = process.extract(word, self._words.get(word[0], ()), scorer=OSA.distance, score_cutoff=slips)

@@ -125,7 +125,6 @@ async def _edited(store: StoreReader, sent: Sent) -> Observed:
     routes=[*SAVE_ROUTES, customers.ACCOUNT_FORM],
     destructive=True,
     idempotent=True,
-    everyday=True,
     shows_people=True,
 )
 async def update_customer(store: StoreReader, args: CustomerEdit) -> Plan:

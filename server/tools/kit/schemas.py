@@ -12,6 +12,7 @@ Schema = dict[str, Any]
 # Still enforced, with a clear error. In the schema they would cost more than they tell a model.
 _NOISE = {"title", "minLength", "maxLength", "exclusiveMaximum", "propertyNames", "discriminator", "$defs"}
 _NULL = {"type": "null"}
+_MOST_OUTLINED = 8  # of more fields, only those that are always there
 
 
 def input_schema(model: type[BaseModel]) -> Schema:
@@ -36,6 +37,8 @@ class _WithoutNones(GenerateJsonSchema):
 def outline(schema: Schema, only: Sequence[str] = ()) -> Schema:
     """The top level of an output schema. It is as true as the whole, and leaves `tools/list` small."""
     fields = schema.get("properties", {})
+    if len(fields) > _MOST_OUTLINED:
+        only = only or schema.get("required", ())[:_MOST_OUTLINED]
     return {"type": "object", "properties": {name: _type_of(fields[name]) for name in only or fields}}
 
 

@@ -64,7 +64,7 @@ AREAS = {tool.area for tool in app.catalogue().values()}
 parameters = st.one_of(
     st.tuples(st.just("profile"), st.sampled_from(list(PROFILES))),
     st.tuples(st.just("domains"), some_of(AREAS)),
-    st.tuples(st.just("tools"), some_of(app.catalogue())),
+    st.tuples(st.just("tools"), some_of(app.catalogue()).map("list_stores,{}".format)),
 )
 
 
