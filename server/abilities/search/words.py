@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]  # a C module with no stubs
 
 _WORD = re.compile(r"[A-Za-z]+|[0-9]+")
 _CAMEL = re.compile(r"\b[a-z]+[A-Z]\w+")  # taxRates, but not PayPal
