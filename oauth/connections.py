@@ -64,6 +64,31 @@ async def create_static_token(
     return token
 
 
+async def local_connection(
+    db: Connection, config: Config, *, subject: str, name: str, scopes: Iterable[str]
+) -> UUID:
+    """A connection with no token, for a process on this machine. The same one each time, until revoked."""
+    granted = checked_scopes(config, scopes)
+    async with db.transaction():
+        await db.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", f"connections of {subject}")
+        connection_id: UUID | None = await db.fetchval(
+            """SELECT id FROM oauth_live_connections n
+               WHERE subject = $1 AND label = $2 AND scopes @> $3 AND scopes <@ $3
+                 AND NOT EXISTS (SELECT FROM oauth_access_tokens WHERE connection_id = n.id)""",
+            *(subject, name, granted),
+        )
+        if connection_id:
+            return connection_id
+        created: UUID = await db.fetchval(
+            """INSERT INTO oauth_connections (subject, label, scopes, for_scripts)
+               VALUES ($1, $2, $3, false) RETURNING id""",
+            *(subject, name, granted),
+        )
+        detail = {"scopes": granted}
+        await config.audit(db, Event("local_connection_created", subject, name, created, detail=detail))
+    return created
+
+
 async def list_connections(db: Connection, *, subject: str | None = None) -> list[ConnectionInfo]:
     """Those that have not ended, newest first."""
     rows = await db.fetch(

@@ -24,6 +24,7 @@ class Answer:
     data: dict[str, Any] | None = None
     error: str | None = None
     failed: bool = False  # `data` describes a change that went wrong
+    cause: ToolError | None = None  # of `error`; its own words are not masked
 
 
 async def call_tool(session: Session, name: str, arguments: Mapping[str, Any]) -> Answer:
@@ -45,7 +46,7 @@ async def _answer(
     except ToolError as error:
         if note:
             note(error)
-        return Answer(error=mask.text(str(error)) if mask else str(error))
+        return Answer(error=mask.text(str(error)) if mask else str(error), cause=error)
     if note:
         note(result)
     return Answer(present(result, mask), failed=isinstance(result, Outcome) and result.failed)

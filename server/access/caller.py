@@ -61,14 +61,22 @@ class Usage(NamedTuple):
 # An admin's OAuth connections share one allowance, so that pairing again earns no more. A static token has
 # its own.
 _RATE_KEY = "CASE WHEN client_id IS NULL THEN connection_id::text ELSE subject END AS rate_key"
-_CALLER = f"""
+_CALLERS = f"""
     SELECT subject, a.name AS admin, {ROLE_COLUMNS}, connection_id, client_name, scopes, areas, profile,
            for_scripts, {_RATE_KEY}, coalesce(last_used_at < now() - interval '1 minute', true) AS idle
-    FROM oauth_live_tokens JOIN admins a ON a.id = subject AND a.active JOIN roles r ON r.name = a.role
-    WHERE token_hash = $1 AND (resource IS NULL OR resource = $2)"""
-_CALLER_COUNTED = f"""
-    WITH caller AS ({_CALLER}), counted AS (
-        INSERT INTO rate_counters AS c SELECT rate_key, 'calls', $3, now() + interval '1 minute' FROM caller
+    FROM {{}} JOIN admins a ON a.id = subject AND a.active JOIN roles r ON r.name = a.role"""
+_BY_TOKEN = (
+    _CALLERS.format("oauth_live_tokens") + " WHERE token_hash = $1 AND (resource IS NULL OR resource = $2)"
+)
+_BY_CONNECTION = _CALLERS.format(
+    """(SELECT n.id AS connection_id, subject, client_id, coalesce(c.name, label) AS client_name,
+               scopes, areas, profile, for_scripts, last_used_at
+        FROM oauth_live_connections n LEFT JOIN oauth_clients c ON c.id = n.client_id
+        WHERE n.id = $1 AND c.disabled IS NOT TRUE) live"""
+)
+_COUNTED = """
+    WITH caller AS ({}), counted AS (
+        INSERT INTO rate_counters AS c SELECT rate_key, 'calls', ${}, now() + interval '1 minute' FROM caller
         ON CONFLICT (rate_key, kind) DO UPDATE
         SET used = CASE WHEN c.resets_at > now() THEN c.used ELSE 0 END + excluded.used,
             resets_at = CASE WHEN c.resets_at > now() THEN c.resets_at ELSE excluded.resets_at END
@@ -80,10 +88,21 @@ async def authenticate(
     db: Connection, token: str, audience: str, calls: int = 0
 ) -> tuple[Caller, Usage] | None:
     """Check the token, the admin's standing and the role, and count the tool calls, in one round trip."""
+    return await _admit(db, _BY_TOKEN, (oauth.digest(token), audience), calls)
+
+
+async def recognise(db: Connection, connection_id: UUID, calls: int = 0) -> tuple[Caller, Usage] | None:
+    """The same for a process on this machine, whose connection has no token."""
+    return await _admit(db, _BY_CONNECTION, (connection_id,), calls)
+
+
+async def _admit(
+    db: Connection, query: str, keys: tuple[object, ...], calls: int
+) -> tuple[Caller, Usage] | None:
     if calls:
-        row = await db.fetchrow(_CALLER_COUNTED, oauth.digest(token), audience, calls)
+        row = await db.fetchrow(_COUNTED.format(query, len(keys) + 1), *keys, calls)
     else:
-        row = await db.fetchrow(_CALLER, oauth.digest(token), audience)
+        row = await db.fetchrow(query, *keys)
     if row is None:
         return None
     if row["idle"]:
@@ -107,17 +126,7 @@ async def local_caller(db: Connection, admin: str | None, grants: Iterable[str])
 
 async def caller_now(db: Connection, connection_id: UUID, local_grants: Iterable[str]) -> Caller | None:
     """Who a connection is at this moment, for work done after its request; None once it has ended."""
-    row = await db.fetchrow(
-        f"""SELECT subject, a.name AS admin, {ROLE_COLUMNS}, connection_id, client_name, scopes, areas,
-                   profile, for_scripts, {_RATE_KEY}
-            FROM (SELECT n.id AS connection_id, subject, client_id, coalesce(c.name, label) AS client_name,
-                         scopes, areas, profile, for_scripts
-                  FROM oauth_live_connections n LEFT JOIN oauth_clients c ON c.id = n.client_id
-                  WHERE n.id = $1 AND c.disabled IS NOT TRUE) live
-            JOIN admins a ON a.id = subject AND a.active JOIN roles r ON r.name = a.role""",
-        connection_id,
-    )
-    if row:
+    if row := await db.fetchrow(_BY_CONNECTION, connection_id):
         return Caller.from_row(row)
     name = await db.fetchval("SELECT name FROM admins WHERE id = $1 AND active", str(connection_id))
     return await local_caller(db, name, local_grants) if name or connection_id == OPERATOR else None

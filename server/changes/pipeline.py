@@ -95,10 +95,19 @@ async def proceed(session: Session, change: ChangeRecord) -> ChangeRecord:
 
 
 async def _first_plan(session: Session, intent: Intent) -> Plan:
+    await _check_kept(session, intent.timing)
     plan = await make_plan(session, intent)
     if not plan.is_empty:
         intent.timing.check(plan, session.runtime.model.zone())
     return plan
+
+
+async def _check_kept(session: Session, timing: Timing) -> None:
+    if timing != Timing() and not await session.has_daemon():
+        raise ToolError(
+            "Nothing was changed. apply_at and revert_at need the daemon, since this process ends with its "
+            "client. Leave them out, or ask the user to run `storehand serve` with the same settings."
+        )
 
 
 async def _previewed(session: Session, intent: Intent, call_digest: str, plan: Plan) -> ChangeRecord:
@@ -110,6 +119,7 @@ async def _go_ahead(session: Session, change: ChangeRecord) -> ChangeRecord:
     db = await session.db()
     if change.overdue:
         raise ToolError("That plan has expired, and nothing was changed. Preview again.")
+    await _check_kept(session, change.timing)
     first_time = change.status is Status.PREVIEW
     if first_time and not await _user_agrees(session, change):
         return await _move(session, change, Status.CANCELLED, reason="The user declined it.")

@@ -15,14 +15,15 @@ from server.session import Session
 
 _ROWS_IN_A_PREVIEW = 20
 
+_EITHER_PLACE = "in the console or with `storehand approve`"
 _NEXT = {
     Status.PREVIEWING: "Nothing has changed. The preview is being worked out: follow it with get_change, "
     "giving the plan_id.",
     Status.PREVIEW: "Nothing has changed. Show this to the user; if they agree, repeat the call with "
     "confirm: true and this plan_id.",
     Status.UNCHANGED: "The store is already as asked.",
-    Status.AWAITING_APPROVAL: "Nothing has changed. A person must approve it, in the console or with "
-    "`storehand approve`; you cannot. Follow it with get_change.",
+    Status.AWAITING_APPROVAL: f"Nothing has changed. A person must approve it, {_EITHER_PLACE}; you cannot. "
+    "Follow it with get_change.",
     Status.SCHEDULED: "Nothing has changed yet. At apply_at it is checked again and applied; stop it with "
     "cancel_change.",
     Status.QUEUED: "Follow it with get_change, or stop it with cancel_change.",
@@ -38,7 +39,7 @@ _NEXT = {
 }
 _LEFT_TO_A_PERSON = (
     "Outcome unknown, and the store cannot tell. Do not ask for it again. A person must check (for a "
-    "payment, with the gateway), and settle it in the console or with `storehand approve`."
+    f"payment, with the gateway), and settle it {_EITHER_PLACE}."
 )
 _ONLY_THE_STORE_COULD_TELL = "Magento answered that it was done, but the store does not show it."
 
@@ -54,7 +55,9 @@ async def outcome_of(session: Session, change: ChangeRecord, first_row: int | No
     outcome = await _shown(db, session.runtime.model, change, first_row)
     if change.attempt and change.attempt.observed and change.connection_id == session.caller.connection_id:
         outcome.answer = change.attempt.observed.answer
-    if outcome.batch:
+    if not await session.has_daemon():
+        _without_console(outcome, change)
+    elif outcome.batch:
         outcome.batch.all_rows_at = f"{session.runtime.console_url}/approvals?id={change.id}"
     if change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL, Status.NOT_APPLIED):
         outcome.expires_at = session.runtime.model.local_time(change.expires_at)
@@ -62,6 +65,11 @@ async def outcome_of(session: Session, change: ChangeRecord, first_row: int | No
         approval = approval_for(session.runtime, Intent.of(change), change.plan)
         outcome.needs_approval = list(approval.reasons) if approval else None
     return outcome
+
+
+def _without_console(outcome: Outcome, change: ChangeRecord) -> None:
+    in_a_terminal = f"by running `storehand approve {change.id}` in a terminal"
+    outcome.next = outcome.next and outcome.next.replace(_EITHER_PLACE, in_a_terminal)
 
 
 async def whole(db: Connection, model: StoreModel, change: ChangeRecord, first_row: int = 0) -> Outcome:

@@ -17,6 +17,7 @@ COMMANDS = {
     "demo": "Try Storehand on an invented store, with nothing to set up.",
     "init": "Ask for a store's URL and keys, test them and write the settings.",
     "serve": "Run the daemon.",
+    "stdio": "Serve MCP on standard input and output, for Claude Desktop or Cursor.",
     "tools": "List the tools.",
     "call": "Call a tool and print its result.",
     "import": "Update products from a CSV or XLSX file.",

@@ -43,11 +43,12 @@ async def save_search(session: Session, tool: ReadTool, args: PageArgs) -> Resul
             await session.db(), session.caller.admin_id, name, table.csv(), "search", personal=personal
         )
         further = " There are more rows: repeat the call with next_cursor for a further file."
+        once = "" if await session.has_daemon() else ", once `storehand serve` is running"
         result["file"] = SavedSearch(
             file_id=file_id,
             name=name,
             rows=len(table),
-            note=f"{session.caller.admin} can download it on the console's Files page."
+            note=f"{session.caller.admin} can download it on the console's Files page{once}."
             + (further if page.next_cursor else ""),
         )
     return tool.result.model_construct(**result)

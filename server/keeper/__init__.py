@@ -7,6 +7,7 @@ import anyio
 import structlog
 
 from server.db.connection import OUTAGES
+from server.db.presence import announce_keeper
 from server.keeper.changes import CHANGE_CHORES
 from server.keeper.cleanup import clean_up
 from server.keeper.model_watch import ModelWatch
@@ -22,7 +23,14 @@ Chore = Callable[[Links], Awaitable[float]]
 
 
 async def keep(runtime: Runtime) -> None:
-    await do_chores(runtime, {"store model": ModelWatch(), "clean-up": clean_up, **CHANGE_CHORES})
+    chores: dict[str, Chore] = {"store model": ModelWatch(), "clean-up": clean_up, **CHANGE_CHORES}
+    await do_chores(runtime, {name: partial(_announced, chore) for name, chore in chores.items()})
+
+
+async def _announced(chore: Chore, links: Links) -> float:
+    """In every round, since a database connection that was opened again has lost its locks."""
+    await announce_keeper(await links.database.connection())
+    return await chore(links)
 
 
 async def do_chores(runtime: Runtime, chores: Mapping[str, Chore]) -> None:

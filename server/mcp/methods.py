@@ -2,36 +2,36 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
 
 import orjson
 
 from server import __version__
 from server.calls import Answer, call_tool
 from server.changes.outcome import ConsentNeeded
-from server.mcp import consent
+from server.mcp import completion, consent, prompts, resources
 from server.mcp.definitions import Definitions
 from server.mcp.instructions import instructions
 from server.mcp.wire import (
-    HANDSHAKE_REVISIONS,
     META,
     MODERN,
     SUPPORTED,
+    WITH_COMPLETIONS,
     WITH_STRUCTURED_RESULTS,
     Call,
     Code,
+    Json,
     RpcError,
+    agreed_revision,
 )
 from server.session import Session, UnknownTool
 
 SERVER_INFO = {"name": "storehand", "version": __version__}
 # Not `listChanged`: clients would hold a stream open for it, and with it a worker.
-_CAPABILITIES: dict[str, Any] = {"tools": {}}
+_FIRST_CAPABILITIES: Json = {"tools": {}, "resources": {}, "prompts": {}}
+_CAPABILITIES: Json = _FIRST_CAPABILITIES | {"completions": {}}
 # Private, since the list depends on the token. Rights are checked on each call, whatever a client has kept.
 _CACHE_HINTS = {"ttlMs": 60_000, "cacheScope": "private"}
 _COMPLETE = {"resultType": "complete", "_meta": {f"{META}serverInfo": SERVER_INFO}}
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +60,10 @@ async def _discover(call: Call, context: Context) -> Json:
 
 
 async def _initialize(call: Call, context: Context) -> Json:
-    asked = call.params.get("protocolVersion")
+    agreed = agreed_revision(call.params)
     return {
-        "protocolVersion": asked if asked in HANDSHAKE_REVISIONS else HANDSHAKE_REVISIONS[0],
-        "capabilities": _CAPABILITIES,
+        "protocolVersion": agreed,
+        "capabilities": _CAPABILITIES if agreed >= WITH_COMPLETIONS else _FIRST_CAPABILITIES,
         "serverInfo": SERVER_INFO,
         "instructions": instructions(context.session),
     }
@@ -73,14 +73,17 @@ async def _ping(call: Call, context: Context) -> Json:
     return {}
 
 
-async def _list_tools(call: Call, context: Context) -> Json:
+def _only_page(call: Call, **listed: object) -> Json:
     # One page, always: Claude's clients ignore `nextCursor`.
     if call.params.get("cursor") is not None:
         raise RpcError(Code.INVALID_PARAMS, "Unknown cursor: the list has only one page.")
+    return listed | _CACHE_HINTS if call.revision == MODERN else listed
+
+
+async def _list_tools(call: Call, context: Context) -> Json:
     session = context.session
     listed = filter(session.access.lists, session.runtime.catalogue.values())
-    hints = _CACHE_HINTS if call.revision == MODERN else {}
-    return {"tools": context.definitions.listing(listed, call.revision), **hints}
+    return _only_page(call, tools=context.definitions.listing(listed, call.revision))
 
 
 async def _call_tool(call: Call, context: Context) -> Json:
@@ -109,7 +112,50 @@ def _tool_result(answered: Answer, revision: str) -> Json:
     return result
 
 
+async def _list_resources(call: Call, context: Context) -> Json:
+    return _only_page(call, resources=resources.listing(context.session, call.revision, templates=False))
+
+
+async def _list_templates(call: Call, context: Context) -> Json:
+    templates = resources.listing(context.session, call.revision, templates=True)
+    return _only_page(call, resourceTemplates=templates)
+
+
+async def _read_resource(call: Call, context: Context) -> Json:
+    contents = await resources.read(_within_limit(context), call.params.get("uri"), call.revision)
+    # An order or a price may change at any moment.
+    hints = _CACHE_HINTS | {"ttlMs": 0} if call.revision == MODERN else {}
+    return {"contents": [contents], **hints}
+
+
+async def _complete(call: Call, context: Context) -> Json:
+    return {"completion": await completion.complete(_within_limit(context), call.params)}
+
+
+async def _list_prompts(call: Call, context: Context) -> Json:
+    return _only_page(call, prompts=prompts.listing(context.session, call.revision))
+
+
+async def _get_prompt(call: Call, context: Context) -> Json:
+    return prompts.written_out(context.session, call.params)
+
+
+def _within_limit(context: Context) -> Session:
+    if context.over_limit:
+        raise RpcError(Code.RATE_LIMITED, context.over_limit)
+    return context.session
+
+
 _Methods = dict[str, Callable[[Call, Context], Awaitable[Json]]]
-_IN_BOTH: _Methods = {"tools/list": _list_tools, "tools/call": _call_tool}
+_IN_BOTH: _Methods = {
+    "tools/list": _list_tools,
+    "tools/call": _call_tool,
+    "resources/list": _list_resources,
+    "resources/templates/list": _list_templates,
+    "resources/read": _read_resource,
+    "prompts/list": _list_prompts,
+    "prompts/get": _get_prompt,
+    "completion/complete": _complete,
+}
 _MODERN_METHODS: _Methods = {**_IN_BOTH, "server/discover": _discover}
 _HANDSHAKE_METHODS: _Methods = {**_IN_BOTH, "initialize": _initialize, "ping": _ping}

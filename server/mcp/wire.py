@@ -31,7 +31,8 @@ class Code(IntEnum):
     HEADER_MISMATCH = -32020
     UNSUPPORTED_VERSION = -32022
     RESOURCE_NOT_FOUND = -32002  # in the handshake revisions
-    # Our own, for a method whose result cannot tell of a failure. They must lie outside JSON-RPC's range.
+    # Our own, where neither a result nor an HTTP status can say it. They lie outside JSON-RPC's range.
+    ACCESS_ENDED = 401
     RATE_LIMITED = 429
     STORE_FAILED = 502
 
@@ -68,6 +69,10 @@ class Call(NamedTuple):
 def id_of(message: Any) -> RequestId | None:
     found = message.get("id") if isinstance(message, dict) else None
     return found if type(found) in (str, int) else None
+
+
+def titled(title: str, revision: str) -> Json:
+    return {"title": title} if revision >= WITH_TITLES else {}
 
 
 def agreed_revision(params: Mapping[str, Any]) -> str:
