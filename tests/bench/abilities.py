@@ -97,9 +97,13 @@ async def _searching(runtime, rounds):
 def _booting(settings, model, rounds):
     def milliseconds(snapshot):
         gc.collect()
-        start = process_time()
-        app.generation(app.build_runtime(settings, "", StoreModel.model_validate_json(snapshot)))
-        return 1000 * (process_time() - start)
+        gc.freeze()  # as the master's heap is when it loads again
+        try:
+            start = process_time()
+            app.generation(app.build_runtime(settings, "", StoreModel.model_validate_json(snapshot)))
+            return 1000 * (process_time() - start)
+        finally:
+            gc.unfreeze()
 
     sides = [partial(milliseconds, _grown(model, times).model_dump_json()) for times in (1, 5)]
     small, large = in_turns(rounds, sides)
