@@ -20,8 +20,8 @@ def modern_request(method, params=None, request_id=1, capabilities=None):
     """The headers and the body of a request in the current revision."""
     params = params or {}
     headers = {"MCP-Protocol-Version": MODERN, "Mcp-Method": method}
-    if method == "tools/call":
-        headers["Mcp-Name"] = params["name"]
+    if method in ("tools/call", "prompts/get", "resources/read"):
+        headers["Mcp-Name"] = params["uri" if method == "resources/read" else "name"]
     meta = META | {"io.modelcontextprotocol/clientCapabilities": capabilities or {}}
     return headers, {
         "jsonrpc": "2.0",

@@ -8,8 +8,14 @@ from jsonschema.validators import validator_for
 from tests.support.mcp_tools import installed
 
 _RESULTS = {
+    "completion/complete": "CompleteResult",
     "initialize": "InitializeResult",
     "ping": "EmptyResult",
+    "prompts/get": "GetPromptResult",
+    "prompts/list": "ListPromptsResult",
+    "resources/list": "ListResourcesResult",
+    "resources/read": "ReadResourceResult",
+    "resources/templates/list": "ListResourceTemplatesResult",
     "server/discover": "DiscoverResult",
     "subscriptions/listen": "SubscriptionsListenResult",
     "tools/call": "CallToolResult",

@@ -18,9 +18,14 @@ from tests.support.server import add_admin
 
 # By reason, as `scenario` or `scenario:check`. Any other failure or warning fails the test.
 NOT_APPLICABLE = {
-    "we offer no resources": ["resources-*", "sep-2164-resource-not-found", "caching:*-resources-*"],
-    "we offer no prompts": ["prompts-*", "caching:*-prompts-*", "input-required-result-non-tool-request"],
-    "we offer no completions": ["completion-complete"],
+    "these ask for the suite's own resources and prompts by name": [
+        "resources-read-*",
+        "resources-templates-read",
+        "prompts-get-*",
+        "completion-complete",
+        "input-required-result-non-tool-request",
+    ],
+    "a subscription to a resource would hold a worker": ["resources-subscribe", "resources-unsubscribe"],
     "we offer no tasks, an optional extension": ["tasks-*"],
     "we offer no logging, which is deprecated": [
         "logging-set-level",
@@ -62,8 +67,15 @@ NOT_APPLICABLE = {
     "no argument is mirrored in a header": ["http-custom-header-server-validation"],
 }
 IN_BOTH_ERAS = ["tools-list", "tools-call-simple-text", "tools-call-error", "dns-rebinding-protection"]
+IN_BOTH_ERAS += ["resources-list", "prompts-list"]
 MUST_PASS = {
-    "2026-07-28": [*IN_BOTH_ERAS, "server-stateless", "http-header-validation", "caching"],
+    "2026-07-28": [
+        *IN_BOTH_ERAS,
+        "server-stateless",
+        "http-header-validation",
+        "caching",
+        "sep-2164-resource-not-found",
+    ],
     "2025-11-25": [*IN_BOTH_ERAS, "server-initialize", "ping"],
 }
 SCHEMA_CHECK = "wire-schema-valid"  # the suite adds it to each scenario
