@@ -46,7 +46,7 @@ def _chores(answerer: Answerer) -> dict[str, Chore]:
     async def with_newest_model(chore: Chore, links: Links) -> float:
         return await chore(replace(links, runtime=answerer.runtime))
 
-    chores = {"store model": ModelWatch(adopt), **stand_in_chores(settings)}
+    chores: dict[str, Chore] = {"store model": ModelWatch(adopt), **stand_in_chores(settings)}
     return {name: partial(with_newest_model, chore) for name, chore in chores.items()}
 
 

@@ -157,7 +157,9 @@ def test_a_name_may_be_encoded_and_beyond_ascii_must_be(client):
 
 @pytest.mark.parametrize(("method", "key"), [("prompts/get", "name"), ("resources/read", "uri")])
 def test_prompts_and_resources_are_named_in_a_header_too(client, method, key):
-    assert refusal_of(client.post(*modern_request(method, {key: "a"}))) == (400, -32020)
+    headers, body = modern_request(method, {key: "a"})
+    for name in (None, "b"):
+        assert refusal_of(client.post(headers | {"Mcp-Name": name}, body)) == (400, -32020)
 
 
 def test_an_unserved_version_is_told_which_are_served(client):
