@@ -104,7 +104,7 @@ def _in_place_of(ours: Tool | None, declared: Declared) -> Tool:
 def _from_sources(parts: Parts, model: StoreModel) -> Iterable[Tool]:
     declared: list[Declared] = []
     for area, fill in parts.sources:
-        if fill(Tools(area, declared), model) is not None:  # type: ignore[func-returns-value]
+        if fill(Tools(area, declared), model) is not None:
             raise Mistake("a source is a plain function that declares its abilities and returns nothing")
     for tool, _ in declared:
         if not is_dotted(tool.name):

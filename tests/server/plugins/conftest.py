@@ -6,6 +6,7 @@ import pytest
 
 from server import api
 from server.plugins import loading
+from tests.server.cli.conftest import shell, storehand  # noqa: F401
 
 _numbers = itertools.count()
 

@@ -1,6 +1,5 @@
 """examples/disputes, installed with pip into a folder that only this module's processes see."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -36,7 +35,7 @@ def installation(tmp_path, packages, store, database_url):
 
 
 @pytest.mark.live
-async def test_the_example_through_a_daemon_and_the_commands(installation, packages, server, shop, db):
+async def test_the_example_through_a_daemon(installation, packages, server, shop, db):
     order = await shop.order(invoiced=True)
     number, cli = order["increment_id"], installation.cli
     token = (await server.assistant()).token
@@ -68,7 +67,6 @@ async def test_the_example_through_a_daemon_and_the_commands(installation, packa
             assert (await http.get(route)).status_code == 401
             dispute = {"order": number, "open": True, "case": "dp_1"}
             assert (await http.get(route, headers=WAREHOUSE)).json() == dispute
-            assert json.loads(cli("call", "get_dispute", f"order={number}").stdout) == dispute
 
             broken = packages / "broken-1.dist-info"
             broken.mkdir()
@@ -76,19 +74,12 @@ async def test_the_example_through_a_daemon_and_the_commands(installation, packa
             (broken / "entry_points.txt").write_text("[storehand.plugins]\nbroken = absent:plugin\n")
             line = "The plug-in broken is broken: ModuleNotFoundError: No module named 'absent'."
             assert line in daemon.reload()["cause"]
-            for command in ("serve", "tools"):
-                assert line in installation.refusal(command)
 
             await assistant.undo(opened)
             assert await assistant.call("get_dispute", order=number) == {"order": number, "open": False}
             await assistant.preview("create_credit_memo", order=number)
 
             shutil.rmtree(broken)
-            assert "Open a dispute" in cli("tools", "disputes").stdout
-            role = cli("role", "add", "finance", "--allow", "disputes", "--withhold", "close_dispute").stdout
-            assert "Example_Disputes::manage" in role
-            assert cli("check", "disputes").stdout.count("allowed") == 3
-
             (daemon.folder / "storehand.toml").write_text('disabled_plugins = ["disputes"]')
             assert daemon.reload()["event"] == "Reloaded"
             daemon.wait_for(lambda: httpx2.get(route, trust_env=False, verify=False).status_code == 404)
