@@ -4,12 +4,15 @@ import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 import oauth
+from server.abilities.search.index import Index
 from server.db.connection import Database
 from server.keyring import Keyring
 from server.magento.client import StoreAddress, StoreClient
 from server.magento.model import StoreModel
+from server.plugins.installed import NO_PLUGINS, Plugins
 from server.settings import Settings
 from server.tools.kit.catalogue import Catalogue
 from workers import Slots
@@ -23,10 +26,21 @@ class Runtime:
     keyring: Keyring
     store: StoreAddress
     model: StoreModel
-    catalogue: Catalogue
+    catalogue: Catalogue  # the named tools, which can be listed
+    unlisted: Catalogue  # the abilities with dotted names, which are found by searching
     oauth: oauth.Config
     tls: ssl.SSLContext
     store_slots: Slots
+    standalone: bool = False  # serving stdio, where there may be neither a console nor a keeper
+    plugins: Plugins = NO_PLUGINS
+
+    @cached_property
+    def abilities(self) -> Catalogue:
+        return {**self.catalogue, **self.unlisted}
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.abilities.values())
 
 
 @dataclass(frozen=True)

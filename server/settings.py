@@ -42,6 +42,13 @@ def _base_url(text: str) -> str:
     return str(url).rstrip("/")
 
 
+def _graphql_url(text: str) -> str:
+    url = _base_url(text)
+    if not urlsplit(url).path.endswith("/graphql"):
+        raise ValueError("it must end in /graphql")
+    return url
+
+
 def _origin(text: str) -> str:
     url = urlsplit(_base_url(text).removesuffix("/mcp"))
     if url.path:
@@ -202,6 +209,34 @@ class Settings(BaseSettings):
     write_rate_limit: int = Field(30, ge=0)
     """Confirmed writes a minute for each caller; 0 for no limit."""
 
+    # Abilities
+    enabled_areas: Annotated[list[str], *Listed] = []
+    """The only [areas](finding-tools.md) that this server offers. Empty for all of them."""
+    disabled_tools: Annotated[list[str], *Listed] = []
+    """Named tools that nobody may use, nor the raw abilities that do their job."""
+    expose_anonymous: bool = False
+    """Offer the [abilities](abilities.md) that any guest may call, GraphQL's among them."""
+    denied_abilities: Annotated[list[str], *Listed] = []
+    """Abilities that nobody may use, by name or by a pattern such as `tax.*`."""
+    abilities_needing_confirmation: Annotated[list[str], *Listed] = []
+    """Abilities that are always previewed and confirmed, even if they read or a script calls them."""
+    abilities_needing_approval: Annotated[list[str], *Listed] = []
+    """Abilities that always wait for a person, whatever the approval rules say."""
+    read_abilities: Annotated[list[str], *Listed] = []
+    """Extensions' POST and PUT routes that only read."""
+    write_abilities: Annotated[list[str], *Listed] = []
+    """REST abilities that change the store, although they look like reads."""
+
+    # GraphQL
+    graphql: bool = True
+    """Read the storefront's schema, and make [abilities](graphql.md) of its queries."""
+    graphql_mutations: bool = False
+    """Make abilities of its mutations too."""
+    graphql_url: Annotated[str, AfterValidator(_graphql_url)] | None = None
+    """Its endpoint, where that is not the store's URL followed by `/graphql`."""
+    graphql_view: str | None = None
+    """The code of the store view that these abilities run in. Without it, Magento's default view."""
+
     # Changes
     default_approvals: Annotated[list[DefaultRule], NoDecode, BeforeValidator(_rule_names)] = list(
         DEFAULT_RULES
@@ -221,6 +256,10 @@ class Settings(BaseSettings):
     """How long changes, with the personal data in their plans, and audit entries are kept."""
     file_retention_days: int = Field(7, ge=1, le=36_500)
     """How long uploaded files and saved searches are kept. One that a change still needs stays."""
+
+    # Plug-ins
+    disabled_plugins: Annotated[list[str], *Listed] = []
+    """Installed [plug-ins](plugins.md) that are not loaded, by the names of their entry points."""
 
     # Logs
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lower)] = "info"

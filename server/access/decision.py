@@ -1,9 +1,10 @@
 """The one decision: may this caller use this tool? Listing and calling both ask it, every time."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from server.access.caller import Caller
-from server.access.grants import READ, SERVICE_AREAS, write_grant
+from server.access.grants import PERSONAL_DATA, READ, SERVICE_AREAS, write_grant
 from server.access.narrowing import PROFILES, WHOLE, Narrowing, within
 from server.changes.plan import FieldArea
 from server.magento.model import StoreModel
@@ -22,15 +23,26 @@ def as_if_in(area: FieldArea, tool: Tool) -> Tool:
     return replace(tool, area=area, right=_FIELD_RIGHTS[area])
 
 
+def why_area_is_off(tool: Tool, enabled: Collection[str]) -> str | None:
+    if within(enabled or None, tool):
+        return None
+    return f"the area {tool.area} is switched off (STOREHAND_ENABLED_AREAS)"
+
+
 @dataclass(frozen=True)
 class Access:
     caller: Caller
     model: StoreModel
     allow_writes: bool
     narrowing: Narrowing = WHOLE
+    enabled_areas: Collection[str] = ()  # for `as_if_in`, which no exposure rule has seen
 
     def why_withheld(self, tool: Tool) -> str | None:
         """The first reason against it, for the audit log and the operator. The caller is never told."""
+        if tool.denied_because:
+            return tool.denied_because
+        if self.enabled_areas and (reason := why_area_is_off(tool, self.enabled_areas)):
+            return reason
         if tool.writes and not self.allow_writes:
             return "writes are switched off (STOREHAND_ALLOW_WRITES)"
         if tool.writes and self.caller.role.read_only:
@@ -49,6 +61,10 @@ class Access:
     def allows(self, tool: Tool) -> bool:
         return self.why_withheld(tool) is None
 
+    def opens(self, tool: Tool) -> bool:
+        """For the admin who weighs a grant: whether the caller could get anything done with it."""
+        return not tool.only_points and self.allows(tool)
+
     def lists(self, tool: Tool) -> bool:
         return (tool.everyday or self.narrowing.chosen or bool(self.caller.profile)) and self.allows(tool)
 
@@ -58,20 +74,26 @@ class Access:
 
     def _why_not_theirs(self, tool: Tool) -> str | None:
         caller, role = self.caller, self.caller.role
-        if tool.right and not role.holds(tool.right):
-            return f"the role {role.name} lacks {tool.right}"
+        for right in (tool.right, *tool.more_rights):
+            if right and not role.holds(right):
+                return f"the role {role.name} lacks {right}"
         if tool.name in role.withheld_tools:
             return f"the role {role.name} withholds it"
         if not within(caller.areas, tool):
             return f"the client may not use the area {tool.area}"
         if caller.profile and not within(PROFILES.get(caller.profile, frozenset()), tool):
             return f"it is outside the connection's profile, {caller.profile}"
+        for named in tool.stands_for:
+            if reason := self._why_not_theirs(named):
+                return f"it stands for {named.name}, and {reason}"
         return None
 
     def _missing_grant(self, tool: Tool) -> str | None:
         grants = self.caller.grants
         if READ not in grants:
             return READ  # a preview reads too
+        if tool.needs_personal_data and PERSONAL_DATA not in grants:
+            return PERSONAL_DATA
         if not tool.writes:
             return None
         if tool.area in SERVICE_AREAS:

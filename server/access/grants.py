@@ -11,14 +11,18 @@ PERSONAL_DATA = "personal_data"
 
 # These areas' tools find other tools and carry out their changes, so no narrowing by area removes them.
 SERVICE_AREAS = frozenset({"store", "changes"})
+# Raw abilities write here too. Grants must not depend on the store's schema, which may not be known yet.
+RAW_AREAS = frozenset({"cms", "config", "ops", "platform", "prices", "reviews", "stock"})
 
 
 def write_grant(area: str) -> str:
     return f"write:{area}"
 
 
-def all_grants(catalogue: Catalogue) -> list[str]:
-    areas = {tool.area for tool in catalogue.values() if tool.writes} - SERVICE_AREAS
+def all_grants(catalogue: Catalogue, more_areas: Iterable[str] = ()) -> list[str]:
+    areas = (
+        {tool.area for tool in catalogue.values() if tool.writes} | RAW_AREAS | {*more_areas}
+    ) - SERVICE_AREAS
     return [READ, PERSONAL_DATA, *map(write_grant, sorted(areas))]
 
 

@@ -17,6 +17,7 @@ from server.changes.verdict import Status
 from server.db.connection import Connection
 from server.errors import OperatorError, ToolError
 from server.magento.errors import is_passing
+from server.plugins import listening
 from server.runtime import Links, Runtime
 from server.session import Forbidden, Session
 
@@ -76,7 +77,7 @@ async def approve(links: Links, person: Caller, change_id: str, address: str | N
         change = await records.update(db, change, decided_by=person.admin) or change
         await ledger.note(db, change, "change_approved", by=person.admin_id, address=address)
         try:
-            return await proceed(session, change)
+            return await listening.to_change(proceed, session, change)
         except Moved as moved:
             return await _end(db, change, Status.SUPERSEDED, str(moved), person, address)
         except ToolError as error:
@@ -156,10 +157,10 @@ async def _check_argument_rights(links: Links, person: Caller, change: ChangeRec
 
 def _concerns(runtime: Runtime, person: Caller, change: ChangeRecord) -> bool:
     """Nobody approves what their own role could not do."""
-    tool = runtime.catalogue.get(change.authority)
+    tool = runtime.abilities.get(change.authority)
     access = Access(person, runtime.model, runtime.settings.allow_writes)
     if tool is None or person.role.read_only:
         return False
-    of_rows = (runtime.catalogue.get(name, tool) for name in {row.call.tool for row in change.plan.rows})
+    of_rows = (runtime.abilities.get(name, tool) for name in {row.call.tool for row in change.plan.rows})
     of_fields = (as_if_in(area, tool) for area in change.plan.further_areas)
     return all(map(access.shows_changes_of, [tool, *of_rows, *of_fields]))

@@ -4,12 +4,14 @@ from typing import Any
 
 from pydantic import Field, JsonValue, SerializationInfo, field_serializer
 
+from server.abilities.raw import RawData
 from server.changes.plan import Change
 from server.changes.verdict import Status
 from server.privacy import FreeText, Mask
 from server.tools.kit.results import Result
 
 ROWS_IN_A_PAGE = 100
+FAILURES = (Status.FAILED, Status.NOT_APPLIED, Status.PARTLY_APPLIED, Status.UNKNOWN)
 
 
 class ShownChange(Result):
@@ -62,7 +64,7 @@ class BatchFigures(Result):
 
 
 class Outcome(Result):
-    outlined = ("status", "plan_id", "change_id", "changes", "effects", "warnings", "undoable")
+    outlined = ("status", "plan_id", "change_id")
 
     status: Status
     plan_id: str | None = None
@@ -84,6 +86,8 @@ class Outcome(Result):
     """What has blocked its schedule."""
     result: dict[str, JsonValue] | None = None
     """What was made, such as a document's number."""
+    answer: RawData = None
+    """The store's, to a raw read that had to be confirmed."""
     reason: FreeText | None = None
     steps: list[ShownStep] | None = None
     row_count: int | None = None
@@ -98,4 +102,11 @@ class Outcome(Result):
 
     @property
     def failed(self) -> bool:
-        return self.status in (Status.FAILED, Status.NOT_APPLIED, Status.PARTLY_APPLIED, Status.UNKNOWN)
+        return self.status in FAILURES
+
+
+class ConsentNeeded(Exception):
+    """The client can ask its user, and this change cannot be undone. Call again with the user's answer."""
+
+    def __init__(self, preview: Outcome) -> None:
+        self.preview = preview

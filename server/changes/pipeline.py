@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from server.access.patterns import matches
 from server.changes import jobs, ledger, limits, locks, records
 from server.changes.applying import Moved, apply
 from server.changes.batches import running as batches
-from server.changes.outcome import Outcome
+from server.changes.outcome import ConsentNeeded, Outcome
 from server.changes.plan import Plan
 from server.changes.planning import Intent, approval_for, digest, likeness, make_plan, write_tool
 from server.changes.records import ChangeRecord, FromNow
@@ -13,18 +14,12 @@ from server.changes.showing import outcome_of, unchanged
 from server.changes.timing import Timing
 from server.changes.verdict import Status, is_back_as_before, surprises
 from server.errors import ToolError
+from server.plugins import guarding
 from server.session import Session
 from server.tools.kit.args import Confirmation
 
 _OWNER_WAIT_SECONDS = 40
 _CONFIRMABLE = (Status.PREVIEW, Status.NOT_APPLIED)
-
-
-class ConsentNeeded(Exception):
-    """The client can ask its user, and this change cannot be undone. Call again with the user's answer."""
-
-    def __init__(self, preview: Outcome) -> None:
-        self.preview = preview
 
 
 async def submit(session: Session, intent: Intent, call_digest: str, how: Confirmation) -> Outcome:
@@ -39,7 +34,8 @@ async def submit(session: Session, intent: Intent, call_digest: str, how: Confir
                 "use apply_change with the plan_id, or preview again."
             )
         return await confirm(session, change)
-    if how.confirm and session.caller.for_scripts:
+    always_previewed = matches(intent.tool, session.runtime.settings.abilities_needing_confirmation)
+    if how.confirm and session.caller.for_scripts and not always_previewed:
         return await _in_one_step(session, intent, call_digest, how.idempotency_key)
     plan = await _first_plan(session, intent)
     if plan.is_empty:
@@ -82,6 +78,8 @@ async def proceed(session: Session, change: ChangeRecord) -> ChangeRecord:
     """Apply a change that this process owns and that needs nobody else's word, or leave it to the keeper."""
     if change.timing.is_over:
         raise ToolError("Its revert_at has passed, so nothing was changed. Preview again, with a later one.")
+    if session.runtime.plugins.guards and (change.plan.batch or change.plan.rows or change.timing.is_early):
+        await guarding.check_again(session, change)
     if change.timing.is_early:
         return await _move(session, change, Status.SCHEDULED, due_at=change.apply_at)
     if change.status in (Status.PREVIEW, Status.AWAITING_APPROVAL) and change.timing != Timing():
@@ -97,10 +95,19 @@ async def proceed(session: Session, change: ChangeRecord) -> ChangeRecord:
 
 
 async def _first_plan(session: Session, intent: Intent) -> Plan:
+    await _check_kept(session, intent.timing)
     plan = await make_plan(session, intent)
     if not plan.is_empty:
         intent.timing.check(plan, session.runtime.model.zone())
     return plan
+
+
+async def _check_kept(session: Session, timing: Timing) -> None:
+    if timing != Timing() and not await session.has_daemon():
+        raise ToolError(
+            "Nothing was changed. apply_at and revert_at need the daemon, since this process ends with its "
+            "client. Leave them out, or ask the user to run `storehand serve` with the same settings."
+        )
 
 
 async def _previewed(session: Session, intent: Intent, call_digest: str, plan: Plan) -> ChangeRecord:
@@ -112,6 +119,7 @@ async def _go_ahead(session: Session, change: ChangeRecord) -> ChangeRecord:
     db = await session.db()
     if change.overdue:
         raise ToolError("That plan has expired, and nothing was changed. Preview again.")
+    await _check_kept(session, change.timing)
     first_time = change.status is Status.PREVIEW
     if first_time and not await _user_agrees(session, change):
         return await _move(session, change, Status.CANCELLED, reason="The user declined it.")

@@ -9,16 +9,19 @@ import orjson
 
 from server.access.decision import as_if_in
 from server.access.narrowing import WHOLE
+from server.access.patterns import matches
 from server.changes import records
 from server.changes.batches import undoing
 from server.changes.batches.kind import Batcher
 from server.changes.plan import Change, Plan, filled
 from server.changes.records import ChangeRecord
-from server.changes.rules import DEFAULT_RULES, Approval, approval_needed
+from server.changes.rules import DEFAULT_RULES, Approval, ApprovalRule, approval_needed
 from server.changes.timing import Timing
 from server.errors import ToolError
+from server.plugins import guarding
 from server.runtime import Runtime
 from server.session import Forbidden, Session
+from server.tools.kit.args import Args
 from server.tools.kit.tool import BatchTool, WriteTool
 
 _LONGEST_QUOTED = 80
@@ -46,7 +49,7 @@ class Intent:
 
 
 def write_tool(runtime: Runtime, name: str) -> WriteTool:
-    tool = runtime.catalogue.get(name)
+    tool = runtime.abilities.get(name)
     if not isinstance(tool, WriteTool):
         raise ToolError(f"This change needs the tool {name}, which this server no longer has.")
     return tool
@@ -62,11 +65,15 @@ async def make_plan(session: Session, intent: Intent) -> Plan:
     tool = write_tool(session.runtime, intent.tool)
     with session.reading():
         if intent.undoes and isinstance(tool, BatchTool):
+            if session.runtime.plugins.guards:
+                await guarding.check(session, tool.name, Args(), intent.undoes)
             plan = await undoing.heading(await session.db(), intent.undoes)
         else:
             if intent.undoes:
                 await _check_undoable(session, intent.undoes)
             args = await session.arguments(tool.plan_args, intent.arguments, undoing=bool(intent.undoes))
+            if session.runtime.plugins.guards:
+                await guarding.check(session, tool.name, args, intent.undoes)
             plan = await tool.plan(await session.store(), args)
     check_reach(session, intent, plan)
     if intent.undoes:
@@ -108,6 +115,10 @@ def approval_for(runtime: Runtime, intent: Intent, plan: Plan) -> Approval | Non
     revert = [plan.inverse.tool] if plan.inverse and intent.timing.revert_at else []
     tools = sorted({intent.tool, intent.authority, *revert, *(row.call.tool for row in plan.rows)})
     areas = [*(write_tool(runtime, name).area for name in tools), *plan.further_areas]
+    if held := [name for name in tools if matches(name, settings.abilities_needing_approval)]:
+        rules.append(ApprovalRule(tools=held))
+    # A rule for a named tool also covers the raw write that does a part of its job.
+    tools += [each.name for name in tools for each in write_tool(runtime, name).stands_for]
     return approval_needed(rules, plan, tools, areas)
 
 

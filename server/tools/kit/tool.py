@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypedDict, TypeVar, Unpack, get_type_hints
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_type_hints
 
 from pydantic import create_model
 
@@ -38,6 +38,17 @@ class Tool:
     writes: bool = False
     destructive: bool = False
     idempotent: bool = False
+    deletes: bool = False
+    source: Literal["tool", "rest", "graphql", "plugin"] = "tool"
+    category: str | None = None  # a raw ability's Magento module
+    more_rights: Sequence[str] = ()  # the role must hold these too
+    stands_for: Sequence["Tool"] = ()  # named tools that it is no way around: the caller needs each too
+    needs_personal_data: bool = False  # its answers cannot be masked with certainty
+    only_points: bool = False  # a raw write that always refuses, and names the tool to use
+    anonymous: bool = False  # Magento lets any guest do it
+    denied_because: str | None = None  # by an exposure rule, for every caller
+    # Where the store's schema, not `args`, describes the input. Few are ever asked for, so it is lazy.
+    describe_input: Callable[[], dict[str, Any]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
