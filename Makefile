@@ -1,5 +1,7 @@
 BIN := .venv/bin
 PYTEST := PATH="$(CURDIR)/.tools/bin:$$PATH" $(BIN)/pytest
+# One more than there are cores, since many tests wait on a process or a deadline.
+TEST_PROCESSES = $$(($$(getconf _NPROCESSORS_ONLN) + 1))
 
 .PHONY: help setup test-setup demo test test-live bench lint docs
 .NOTPARALLEL:
@@ -14,7 +16,7 @@ demo: setup ## Run Storehand on an invented store
 	@exec $(BIN)/storehand demo $(ARGS)
 
 test: test-setup ## Run the tests; ARGS go to pytest
-	$(PYTEST) -n auto --maxprocesses 8 $(ARGS)
+	$(PYTEST) -n $(TEST_PROCESSES) --maxprocesses 8 --dist worksteal $(ARGS)
 
 test-live: test-setup ## Run the tests marked `live` on a real, disposable store
 	$(PYTEST) --live $(ARGS)

@@ -8,6 +8,7 @@ import orjson
 
 from server.mcp.wire import SUPPORTED, WITH_ANNOTATIONS, WITH_STRUCTURED_RESULTS
 from server.tools.kit.catalogue import Catalogue
+from server.tools.kit.results import Result
 from server.tools.kit.schemas import input_schema, outline, output_schema
 from server.tools.kit.tool import Tool
 
@@ -24,9 +25,14 @@ def definition(tool: Tool) -> dict[str, Any]:
         "title": tool.title,
         "description": tool.description,
         "inputSchema": input_schema(tool.args),
-        "outputSchema": outline(output_schema(tool.result), tool.result.outlined),
+        "outputSchema": _outline_of(tool.result),
         "annotations": {"readOnlyHint": not tool.writes, **of_writes, "openWorldHint": False},
     }
+
+
+@cache  # all write tools share one
+def _outline_of(result: type[Result]) -> dict[str, Any]:
+    return outline(output_schema(result), result.outlined)
 
 
 class Definitions:

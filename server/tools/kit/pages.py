@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Annotated, Generic, Self, TypeVar
 
-from pydantic import Field, PrivateAttr
+from pydantic import ConfigDict, Field, PrivateAttr
 
 from server.errors import ToolError
 from server.tools.kit.args import Args
@@ -63,6 +63,9 @@ class SavedSearch(Result):
 
 
 class Page(Result, Generic[T]):
+    # For each `Page[Row]`, pydantic would search the whole stack for a source that does not exist.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     items: list[T]
     total_count: int
     next_cursor: str | None = None

@@ -9,7 +9,6 @@ from server.tools.kit.schemas import input_schema
 from tests.server.mcp.client import REVISIONS, refusal_of
 
 REFUND = "handle_refund_request"
-STOCK_TOOLS_TO_COME = {"search_low_stock", "update_stock", "explain_product_visibility"}
 
 
 async def offered(assistant):
@@ -25,8 +24,6 @@ async def text_of(assistant, name, **arguments):
 def test_a_routine_names_only_real_tools_and_arguments(routine):
     assert "_" not in routine.opening + routine.closing  # a tool named here could not be left out
     for step in routine.steps:
-        if set(step.tools) & (STOCK_TOOLS_TO_COME - app.catalogue().keys()):
-            continue
         schemas = json.dumps([input_schema(app.catalogue()[name].args) for name in step.tools])
         arguments = re.findall(r"`(\w+)`", step.text)
         values = re.findall(r"\w+_\w+", re.sub(r"\{\w+\}", "", step.text))
@@ -36,7 +33,7 @@ def test_a_routine_names_only_real_tools_and_arguments(routine):
 @pytest.mark.parametrize("revision", REVISIONS)
 def test_every_listed_prompt_can_be_had_and_completed(client, revision):
     prompts = client.result(revision, "prompts/list")["prompts"]
-    assert {each["name"] for each in prompts} >= ROUTINES.keys() - {"weekly_stock_review"}
+    assert {each["name"] for each in prompts} >= ROUTINES.keys()
     for prompt in prompts:
         arguments = {each["name"]: "000000007" for each in prompt["arguments"] if each["required"]}
         result = client.result(revision, "prompts/get", {"name": prompt["name"], "arguments": arguments})
@@ -71,7 +68,7 @@ def test_a_bad_request_is_told_why(client, params, said):
 
 async def test_a_connection_gets_the_routines_and_steps_that_it_can_carry_out(server, assistant, masked):
     looking = await offered(masked)
-    assert looking - {"weekly_stock_review"} == {"morning_briefing"}
+    assert looking == {"morning_briefing", "weekly_stock_review"}
     refused = await masked.request("prompts/get", {"name": REFUND, "arguments": {"order": "7"}})
     assert refusal_of(refused) == (400, -32602)
     assert (

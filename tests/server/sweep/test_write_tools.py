@@ -4,6 +4,7 @@ import asyncio
 import csv
 import inspect
 import json
+from contextlib import suppress
 
 import pytest
 
@@ -139,6 +140,8 @@ async def test_preview_replay_and_undo(name, example, assistant, demo, keeper):
     assert await everything(example, demo) == before
     assert preview.get("changes") or preview.get("effects") or preview.get("rows")
     assert preview["undoable"] != preview.get("why_not_undoable", "").startswith("It cannot be undone. ")
+    with suppress(pytest.skip.Exception):  # the rest stands without the specification
+        assert preview["undoable"] == (specification()[name]["undo"] == "yes")
 
     sent_before = demo and len(writes(demo))
     confirmed = example.arguments | {"confirm": True, "plan_id": preview["plan_id"]}
@@ -173,12 +176,6 @@ def only_reads(name, method, path):
 
 def routes_of(name):
     return [*WRITERS[name].routes, *WRITERS[name].may_use]
-
-
-@pytest.mark.parametrize("name", [name for name in WRITERS if name in EXAMPLES])
-async def test_it_can_be_undone_if_specified_so(name, example, assistant):
-    undoable = specification()[name]["undo"] == "yes"
-    assert (await assistant.preview(name, **example.arguments))["undoable"] == undoable
 
 
 @pytest.mark.parametrize("name", [name for name in WRITERS if name in EXAMPLES])

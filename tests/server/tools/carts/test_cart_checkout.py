@@ -107,11 +107,9 @@ async def test_a_purchase_order_needs_its_number(filled, postal, demo):
 
 
 @pytest.mark.live
-async def test_a_total_of_zero_is_paid_by_free(basket, till, shop, postal, demo):
+async def test_a_total_of_zero_is_paid_by_free(basket, till, shop, postal):
     await till.order()
-    if demo:
-        demo.shop.coupons["welcome10"]["percent"] *= 10
-    code = await till.coupon() if demo else await own_coupon(shop, discount_amount=100)
+    code = await own_coupon(shop, discount_amount=100)
     await basket.add(till.course)
     await basket.apply("set_cart_delivery", billing_address=postal, email=f"{unique()}@example.com")
     await basket.apply("set_cart_payment_method", method="checkmo")
@@ -134,10 +132,14 @@ async def own_coupon(shop, coupon=None, **rule):
 
 
 @pytest.mark.live
-async def test_coupons(assistant, basket, till, shop, demo):
-    code, picky = await till.coupon(), "TRAIL25" if demo else "H20"
-    if demo:
-        demo.shop.coupons["trail25"]["skus"] = [shop.sku]
+async def test_coupons(assistant, basket, till, shop):
+    conditions = "Magento\\SalesRule\\Model\\Rule\\Condition\\Product"
+    by_sku = {"condition_type": conditions, "attribute_name": "sku", "operator": "==", "value": shop.sku}
+    items = {"condition_type": f"{conditions}\\Combine", "aggregator_type": "all", "value": "1"}
+    code, picky = (
+        await till.coupon(),
+        await own_coupon(shop, action_condition=items | {"conditions": [by_sku]}),
+    )
     assert "is empty" in await basket.refusal("set_cart_coupon", code=code)
     await basket.add(shop.other_sku)
     assert "has no coupon 'NOPE'" in await basket.refusal("set_cart_coupon", code="NOPE")

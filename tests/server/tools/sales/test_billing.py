@@ -9,7 +9,7 @@ live = pytest.mark.live
 
 @pytest.fixture
 def demo_options():
-    return {"orders": 15}
+    return {"orders": 30}
 
 
 @live
