@@ -80,6 +80,11 @@ def test_no_phrase_of_the_thesaurus_is_heard_in_a_shorter_word():
     assert "list_product_options" in found(of_named_tools(), "customisation")[:3]
 
 
+def test_a_run_of_sizes_means_variants():
+    for request in ("new t-shirt in S, M and L", "add a jacket, XS to XXL"):
+        assert "create_product_variants" in found(of_named_tools(), request)[:5]
+
+
 def test_nonsense_finds_nothing():
     assert [found(of_named_tools(), each) for each in ("xyzzy", "the of and", "…", "注文")] == [[]] * 4
 
