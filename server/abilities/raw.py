@@ -4,7 +4,7 @@ No type marks the personal fields of a raw answer, so they are known by their na
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
 from typing import Annotated, Any
@@ -28,10 +28,12 @@ _DEEPEST = 32
 _NAMES_REMEMBERED = 2048
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[^A-Za-z0-9]+")
 _SECRET = re.compile(
-    r"(^|_)(password|passwd|secret|token|(api|access|private|license|secret|consumer|encryption)_?key"
-    r"|protect_code|confirmation|credentials?|cc_number_enc|cc_cid|cvv|signature|initialization_vector)"
-    r"(_hash|_key|_value|_enc)?$"
+    r"(^|_)(pass(word|wd|phrase)|secret|token|nonce|credential|signature|protect_code|confirmation"
+    r"|(api|access|auth|private|licen[cs]e|secret|consumer|encryption|signing)_?key"
+    r"|cc_number(_enc)?|cc_cid|cvv|initialization_vector)s?(_hash|_key|_value|_enc)?$"
+    r"|^additional_information$"  # a gateway's values, tokens among them, which Magento lists without names
 )
+_LABELS = ("attribute_code", "attributeCode", "key", "code", "path", "name")
 _PERSONAL: dict[Kind, re.Pattern[str]] = {
     "name": re.compile(
         r"(^|_)((first|middle|last|nick|full|contact|customer)_?name|cc_owner|company|sender|recipient)$"
@@ -69,6 +71,8 @@ def check(arguments: Mapping[str, Any], schema: Schema) -> None:
     """Refuse arguments that the schema does not admit. No error quotes a value, which may be personal."""
     if _too_deep(arguments, _DEEPEST):
         raise ToolError(f"The arguments are nested more than {_DEEPEST} levels deep.")
+    if any(type(each) in (int, float) and abs(each) >= 2**63 for each in within(arguments)):
+        raise ToolError("An argument is a number too large for Magento. Give a long code as a string.")
     # An empty registry, so that no reference in a store's schema is ever fetched.
     problems = Draft202012Validator(schema, registry=Registry()).iter_errors(arguments)
     sentences = dict.fromkeys(
@@ -79,8 +83,11 @@ def check(arguments: Mapping[str, Any], schema: Schema) -> None:
 
 
 def _too_deep(value: Any, room: int) -> bool:
-    parts = value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ()
-    return any(not room or _too_deep(each, room - 1) for each in parts)
+    return any(not room or _too_deep(each, room - 1) for each in _parts(value))
+
+
+def _parts(value: Any) -> Iterable[Any]:
+    return value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ()
 
 
 def _sentences(problem: ValidationError) -> Iterator[str]:
@@ -124,10 +131,22 @@ def is_secret(field: str) -> bool:
 
 
 def named_parts(record: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
-    """Each key, what its value is called, and the value. A custom attribute's is called by its code."""
-    code = record.get("attribute_code")
+    """Each key, what its value is called, and the value. A `value` is called by the label beside it."""
     for key, value in record.items():
-        yield key, code if key == "value" and isinstance(code, str) else key, value
+        labels = map(record.get, _LABELS) if key == "value" else ()
+        yield key, next((each for each in labels if isinstance(each, str)), key), value
+
+
+def longest_list(arguments: Mapping[str, Any]) -> int:
+    """How many records a raw write may touch, as far as its arguments tell."""
+    return max((len(each) for each in within(arguments) if isinstance(each, list)), default=0)
+
+
+def within(value: Any) -> Iterator[Any]:
+    """The value and all its parts, however deep."""
+    yield value
+    for each in _parts(value):
+        yield from within(each)
 
 
 def without_secrets(value: Any, name: str = "") -> Any:

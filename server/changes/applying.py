@@ -155,11 +155,12 @@ async def _record_intent(db: Connection, session: Session, change: ChangeRecord,
 
 async def _send(db: Connection, session: Session, change: ChangeRecord, plan: Plan) -> Attempt:
     answers: list[Any] = []
+    kept = write_tool(session.runtime, change.tool).kept
     for step in plan.steps:
         if answers and not await _record_progress(db, session, change, answers):
             return Attempt(answers=answers, ending=Ending.NOT_SENT, error="The database was lost midway.")
         try:
-            answers.append(await session.send(filled(step.request, change.id, answers)))
+            answers.append(kept(plan, await session.send(filled(step.request, change.id, answers))))
         except errors.StoreError as error:
             return Attempt(answers=answers, ending=_ending(step, error), error=str(error))
     return Attempt(answers=answers, ending=Ending.ANSWERED)

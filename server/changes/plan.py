@@ -95,6 +95,7 @@ class Plan(Data):
     steps: Sequence[Step] = ()
     rows: Sequence[Row] = ()  # instead of steps, for a job
     batch: Batch | None = None  # instead of either
+    listed_records: int = 0  # in one request, which approval rules count as rows
     rejected_rows: Sequence[str] = ()  # each names the row and the cause
     inverse: ToolCall | None = None
     final_because: str | None = None  # with no inverse: why it cannot be undone
@@ -111,7 +112,7 @@ class Plan(Data):
 
     @property
     def row_count(self) -> int:
-        return self.batch.rows if self.batch else len(self.rows)
+        return self.batch.rows if self.batch else len(self.rows) or self.listed_records
 
 
 @dataclass(frozen=True)

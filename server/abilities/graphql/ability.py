@@ -1,6 +1,5 @@
 """One root field of the store's schema: how it is described, read, planned and read back."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +9,9 @@ from server.abilities.graphql import answers
 from server.abilities.graphql.facts import GATES, Facts, ability_name
 from server.abilities.graphql.operation import Operation
 from server.abilities.graphql.storefront import Storefront
-from server.abilities.raw import RawArgs, snake_case, without_secrets
+from server.abilities.raw import RawArgs, longest_list, without_secrets
 from server.abilities.rest.comparing import change, fields_of
+from server.abilities.rest.guards import refuse_secrets
 from server.changes.plan import Change, Concern, Observed, Plan, Sent, Step
 from server.changes.planning import digest
 from server.magento.introspection import RootField
@@ -59,8 +59,7 @@ class FieldAbility:
         if self.refusal:
             raise Forbidden(self.refusal)
         operation = self._operation(args)
-        if any("password" in snake_case(name) for name in _names(operation.variables)):
-            raise Forbidden("A password is never sent through an assistant. Leave it out.")
+        refuse_secrets(operation.variables)
         request = await self._request(store, operation)
         name, given = self.field.name, fields_of(operation.variables)
         view = "the default view" if request.scope == ALL_VIEWS else f"the view {request.scope}"
@@ -78,18 +77,21 @@ class FieldAbility:
             final_because=_FINAL,
             facts={"shown": answers.harmless_parts(operation.selected)},
             concerns=concerns,
+            listed_records=longest_list(operation.variables),
         )
+
+    def kept(self, plan: Plan, answer: Any) -> Any:
+        value = answer["data"].get(self.field.name)
+        value = without_secrets(value, "" if isinstance(value, dict | list) else self.field.name)
+        parts: Any = plan.facts["shown"]
+        return {"data": {self.field.name: answers.only(parts, value)}, "errors": answer.get("errors")}
 
     async def read_back(self, store: StoreReader, sent: Sent) -> Observed:
         """With the answer lost it cannot tell, and the change is left to a person."""
         if not sent.answers:
             return Observed()
-        value = sent.answers[0]["data"].get(self.field.name)
-        is_record = isinstance(value, dict | list)
-        shown = answers.only(
-            sent.facts["shown"], without_secrets(value, "" if is_record else self.field.name)
-        )
-        said_no = value is False or (isinstance(value, dict) and value.get("result") is False)
+        shown = sent.answers[0]["data"][self.field.name]
+        said_no = shown is False or (isinstance(shown, dict) and shown.get("result") is False)
         return Observed(
             happened=not said_no,
             result=shown if isinstance(shown, dict) else {} if shown is None else {"result": shown},
@@ -117,10 +119,3 @@ class FieldAbility:
             only_reads=self.field.kind == "query",
             keeps_errors=True,
         )
-
-
-def _names(value: Any) -> Iterator[str]:
-    if isinstance(value, Mapping):
-        yield from value
-    for each in value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ():
-        yield from _names(each)

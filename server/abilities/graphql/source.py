@@ -105,6 +105,7 @@ def _ability(field: RootField, storefront: Storefront, named: Catalogue) -> Tool
         result=Outcome,
         plan=ability.plan,
         read_back=ability.read_back,
+        kept=ability.kept,
         writes=True,
         destructive=True,
         deletes=field.name.startswith("delete"),

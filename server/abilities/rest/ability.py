@@ -10,7 +10,7 @@ from server.abilities.raw import RawArgs, RawResult, check
 from server.abilities.rest import guards, trimming, writing
 from server.abilities.rest.facts import Facts
 from server.abilities.rest.inputs import as_the_schema_spells, input_schema
-from server.abilities.rest.requests import Routes, chosen
+from server.abilities.rest.requests import Routes, chosen, subject_of
 from server.changes.plan import Observed, Plan, Sent
 from server.magento import names
 from server.magento.errors import Crashed
@@ -42,9 +42,10 @@ class RestAbility:
 
     async def read(self, store: StoreReader, args: RawArgs) -> RawResult:
         given, scope, fields = await self._understood(store, args)
-        request = self.routes.request(chosen(self.operations, given), given, scope, only_reads=True)
+        operation = chosen(self.operations, given)
+        request = self.routes.request(operation, given, scope, only_reads=True)
         try:
-            answer, notes = trimming.trimmed(await store.get(request), fields)
+            answer, notes = trimming.trimmed(await store.get(request), fields, subject_of(operation))
         except Crashed as crash:
             if not any(name.endswith("[field]") for name in request.query):
                 raise
@@ -58,12 +59,13 @@ class RestAbility:
         if self.refusal:
             raise Forbidden(self.refusal)
         given, scope, fields = await self._understood(store, args)
+        guards.refuse_secrets(given)
         await guards.refuse_a_set_in_use(store, self.facts.name, given)
         operation = chosen(self.operations, given)
         if not self.reads:
             return await writing.plan(store, self.routes, self.facts, operation, given, scope)
         request = self.routes.request(operation, given, scope, only_reads=not self.also_writes)
-        return writing.plan_of_a_read(self.facts, request, given, fields)
+        return writing.plan_of_a_read(self.facts, request, given, fields, subject_of(operation))
 
     async def read_back(self, store: StoreReader, sent: Sent) -> Observed:
         return await writing.read_back(store, self.routes, sent)

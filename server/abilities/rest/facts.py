@@ -21,7 +21,10 @@ EXTENSIONS_AREA = "platform"
 _AS_A_CUSTOMER = re.compile(
     r"(carts/mine|customers/me)(/|$)|^PUT guest-carts/\{\}$|^POST integration/customer/revoke-customer-token$"
 )
-_ABOUT_MONEY = re.compile(r"(^|_)(refund|capture|void|charge|payout|credit_?memo)s?(_|$)")
+_ABOUT_MONEY = re.compile(
+    r"(^|_)(refund|capture|void|charge|pay|payment|payout|invoice|credit(memo)?|balance|gift_?card|reward)s?"
+    r"(_|$)|_order$"
+)
 _BY_PARAMETER = re.compile(r"\{([^}]*)\}")
 
 

@@ -84,7 +84,7 @@ def input_schema(operations: Sequence[Operation], types: Mapping[str, str], fact
             if facts.only_reads:
                 _require_nothing(schema)
             if schema.get("type") == "array":
-                schema["maxItems"] = MOST_ROWS  # more would slip past the approval rule for many rows
+                schema["maxItems"] = MOST_ROWS
             if each["in"] == "path" and schema.get("type") == "string":
                 schema |= {"minLength": 1, "maxLength": 255}
             _place(properties, each["name"].replace("]", "").split("["), schema)

@@ -25,6 +25,11 @@ def route_of(operation: Operation, resource: str | None = None) -> Route:
     return Route(cast(Method, operation.method), template, resource)
 
 
+def subject_of(operation: Operation) -> str:
+    """The last fixed part of its path, which is all the name that its answer has."""
+    return operation.key.partition(" ")[2].replace(f"/{_ANY}", "").rpartition("/")[2]
+
+
 def chosen(operations: Sequence[Operation], arguments: Mapping[str, Any]) -> Operation:
     """Of the routes to one method, the one that makes most use of the ids given."""
     possible = [each for each in operations if arguments.keys() >= {*path_names(each)}]

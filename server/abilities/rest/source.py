@@ -13,6 +13,7 @@ from server.abilities.rest.ability import RestAbility
 from server.abilities.rest.facts import Facts, Guesser, is_for_customers, stock_facts
 from server.abilities.rest.inputs import argument_of, parameters
 from server.abilities.rest.requests import Routes, path_names, route_of
+from server.abilities.rest.writing import kept
 from server.access.patterns import matches
 from server.changes.outcome import Outcome
 from server.magento.model import StoreModel
@@ -71,6 +72,7 @@ def rest_abilities(named: Catalogue, model: StoreModel, settings: Settings) -> I
                 result=Outcome,
                 plan=ability.plan,
                 read_back=ability.read_back,
+                kept=kept,
                 writes=True,
                 destructive=ability.also_writes or not reads,
                 deletes=operations[0].method == "DELETE",

@@ -20,6 +20,7 @@ SCHEMA = {
 
 _TOKEN = re.compile(r"[\w.-]+|\S")
 _MOST_NOTED = 3
+_DEEPEST = 16
 
 
 @dataclass
@@ -39,6 +40,8 @@ class Selection:
             if expects_name and re.match(r"\w", token):
                 last = open_[-1].parts.setdefault(token, cls())
             elif token == "[" and previous not in ",[]":
+                if len(open_) == _DEEPEST:
+                    raise ToolError(f"fields is nested more than {_DEEPEST} levels deep.")
                 open_.append(last)
             elif token == "]" and not expects_name and len(open_) > 1:
                 open_.pop()
@@ -68,9 +71,9 @@ class Selection:
         return [*own, *(each for part in self.parts.values() for each in part.misses())][:_MOST_NOTED]
 
 
-def trimmed(answer: Any, fields: str | None) -> tuple[Any, list[str]]:
+def trimmed(answer: Any, fields: str | None, called: str = "") -> tuple[Any, list[str]]:
     """The answer without its secrets, cut down to `fields`, and notes on names that matched nothing."""
-    answer, selection = without_secrets(answer), Selection.parse(fields) if fields else Selection()
+    answer, selection = without_secrets(answer, called), Selection.parse(fields) if fields else Selection()
     if isinstance(answer, dict):
         answer.pop("search_criteria", None)  # only an echo
     return selection.of(answer), selection.misses()

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from server.abilities.raw import HIDDEN, snake_case, without_secrets
+from server.abilities.raw import longest_list, snake_case, without_secrets
 from server.abilities.rest.comparing import change, fields_of, holds
 from server.abilities.rest.facts import Facts, stock_facts
+from server.abilities.rest.guards import refuse_secrets
 from server.abilities.rest.inputs import parameters
-from server.abilities.rest.requests import Routes, path_names
+from server.abilities.rest.requests import Routes, path_names, subject_of
 from server.abilities.rest.trimming import trimmed
 from server.changes.plan import Change, Concern, Observed, Plan, Sent, Step
 from server.errors import ToolError
@@ -48,6 +49,7 @@ async def plan(
     given: Mapping[str, Any],
     scope: str,
 ) -> Plan:
+    refuse_secrets({subject_of(operation): given})
     request = routes.request(operation, given, scope, only_reads=False)
     in_path = {name: given[name] for name in path_names(operation)}
     body = _record_in({name: value for name, value in given.items() if name not in in_path})
@@ -69,7 +71,7 @@ async def plan(
         ]
     # On a personal route, any value but a number may name somebody.
     private = {name: each for name, each in in_path.items() if facts.personal and not str(each).isdecimal()}
-    named = [change(name, None, each, personal=True) for name, each in without_secrets(private).items()]
+    named = [change(name, None, each, personal=True) for name, each in private.items()]
     summary = f"{facts.title}: {_in_words(operation, in_path, private, scope)}"
     entities = [_entity(facts, target.values if target else list(in_path.values()))]
     if before and wanted and not changes:
@@ -84,14 +86,18 @@ async def plan(
         final_because=_FINAL,
         facts={
             "target": asdict(target) if target else None,
+            "called": subject_of(operation),
             "deletes": deletes,
             "wanted": {} if deletes else {each.field: each.after for each in changes},
         },
         concerns=_concerns(facts, request),
+        listed_records=longest_list(given),
     )
 
 
-def plan_of_a_read(facts: Facts, request: StoreRequest, given: Mapping[str, Any], fields: str | None) -> Plan:
+def plan_of_a_read(
+    facts: Facts, request: StoreRequest, given: Mapping[str, Any], fields: str | None, called: str
+) -> Plan:
     """For a read that the operator wants confirmed or approved, or has declared a write."""
     asked = [change(name, None, each, personal=facts.personal) for name, each in fields_of(given).items()]
     return Plan(
@@ -101,9 +107,13 @@ def plan_of_a_read(facts: Facts, request: StoreRequest, given: Mapping[str, Any]
         effects=["The store's answer is shown to this connection."],
         steps=[Step(does=facts.title.lower(), request=request)],
         final_because="It only reads." if request.only_reads else _FINAL,
-        facts={"fields": fields, "only_reads": request.only_reads},
+        facts={"fields": fields, "called": called, "only_reads": request.only_reads},
         concerns=[] if request.only_reads else _concerns(facts, request),
     )
+
+
+def kept(plan: Plan, answer: Any) -> Any:
+    return without_secrets(answer, str(plan.facts["called"]))
 
 
 def _answer_of_a_read(sent: Sent) -> Observed:
@@ -132,9 +142,7 @@ async def read_back(store: StoreReader, routes: Routes, sent: Sent) -> Observed:
         return Observed(happened=False) if target.values else by_the_answer
     now, wanted = fields_of(record), sent.facts["wanted"]
     # Some fields can only be written.
-    unseen = [
-        name for name, value in wanted.items() if value == HIDDEN or not (name in now or holds(value, None))
-    ]
+    unseen = [name for name, value in wanted.items() if not (name in now or holds(value, None))]
     seen = {
         name: value if holds(value, now.get(name)) else now.get(name)
         for name, value in wanted.items()

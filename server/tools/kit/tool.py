@@ -63,6 +63,8 @@ class WriteTool(Tool):
     plan: Callable[[StoreReader, Any], Awaitable[Plan]]
     plan_args: type[Args]
     read_back: ReadBack
+    # What is stored of Magento's answer to a step, and so all that the read-back is told.
+    kept: Callable[[Plan, Any], Any] = lambda plan, answer: answer
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

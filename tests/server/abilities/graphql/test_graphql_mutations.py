@@ -102,15 +102,17 @@ async def test_what_a_tool_covers_or_what_pays_is_refused_with_a_pointer(server,
     assert not demo.requests
 
 
-async def test_an_extensions_mutation_takes_no_password_and_shows_no_secret(server, assistant, demo):
+async def test_an_extensions_mutation_neither_takes_nor_shows_a_secret(server, assistant, demo, db):
     extension = """
         type Query { name: String }
-        type Mutation { join(members: [Member]): String, makeApiKey: String }
-        input Member { email: String, newPassword: String }
+        type Mutation { join(members: [Member]): String, makeApiKey: String, invite: Invitation }
+        type Invitation { id: ID, token: String }
+        input Member { email: String, newPassword: String, apiKey: String }
     """
     server.configure(model=with_schema(server.runtime.model, schema_of(extension)))
-    with_password = mutation("join", members=[{"newPassword": "a"}])
-    assert "password is never sent" in await assistant.refusal("execute_ability", **with_password)
+    for secret in ("newPassword", "apiKey"):
+        refusal = await assistant.refusal("execute_ability", **mutation("join", members=[{secret: "a"}]))
+        assert f"{secret} is a secret" in refusal
 
     answer_next(demo, {"data": {"join": "M-17"}})
     joined = await assistant.apply(
@@ -119,3 +121,11 @@ async def test_an_extensions_mutation_takes_no_password_and_shows_no_secret(serv
     assert joined["result"] == {"result": "M-17"}
     answer_next(demo, {"data": {"makeApiKey": "k3y"}})
     assert "result" not in await assistant.apply("execute_ability", **mutation("make_api_key"))
+    answer_next(demo, {"data": {"invite": {"id": "7", "alias": "k3y"}}})
+    invited = await assistant.apply("execute_ability", **mutation("invite", selection="{ id alias: token }"))
+    assert invited["result"] == {"id": "7"}
+    assert "k3y" not in str([row["attempt"] for row in await db.fetch("SELECT attempt FROM changes")])
+
+    server.configure(approval_rules=[{"above_rows": 2}], default_approvals=[])
+    preview = await assistant.preview("execute_ability", **mutation("join", members=[{}] * 3))
+    assert preview["needs_approval"] == ["more than 2 rows"]

@@ -47,6 +47,8 @@ class Extension:
             },
             "/V1/notes/find": {"post": _operation(text={"type": "string"})},
             "/V1/notes/refund": {"post": _operation()},
+            "/V1/notes/storeCredit": {"post": _operation()},
+            "/V1/notes/{noteId}/order": {"put": _operation("noteId")},
             "/V1/notes/odd": {"post": _operation(confirm={"type": "boolean"})},
             "/V1/tfa/provider": {"get": _operation()},
             "/async/bulk/V1/notes": {"post": _operation()},

@@ -82,6 +82,8 @@ async def test_wrong_arguments_never_reach_the_store(assistant, demo):
         (PRODUCT, {"sku": ["a"]}, "sku must be of type string"),
         (PRODUCT, {"sku": ""}, "minLength"),
         (PRODUCT, {"sku": "a", "fields": "items[sku"}, "paired brackets"),
+        (PRODUCT, {"sku": "a", "fields": "a[" * 600 + "a" + "]" * 600}, "levels deep"),
+        ("tax.tax_rate_repository.save", {"taxRate": {"tax_region_id": 1e30}}, "too large"),
         (PRODUCT, {"sku": "../orders"}, "only dots"),
         (PRODUCT, {"sku": "a/"}, "blank"),
         (PRODUCT, {"sku": "attributes"}, "another REST route"),
@@ -120,6 +122,24 @@ async def test_an_extensions_route_is_read_without_its_secrets_and_within_bounds
     assert "Ask for less" in shown["note"]
     for other_route in ("export", "7/secrets"):
         assert "another REST route" in await assistant.refusal(NOTE, noteId=other_route)
+
+
+async def test_a_secret_is_known_by_the_name_beside_it_or_by_its_route(server, extension, assistant, db):
+    payment = {
+        "additional_information": ["hunter2", "Card"],
+        "payment_additional_info": [{"key": "secure_token", "value": "hunter2"}],
+        "settings": [{"path": "payment/acme/api_key", "value": "hunter2"}, {"name": "mode", "value": "test"}],
+    }
+    extension.answers("GET", payment)
+    shown = json.dumps(await assistant.call(NOTE, noteId=7))
+    assert ("hunter2" in shown, "test" in shown) == (False, True)
+
+    extension.answers("GET", "hunter2")
+    assert await assistant.call(f"{NOTE}_secrets", noteId=7) == {"result": "[secret]"}
+    server.configure(abilities_needing_confirmation=[f"{NOTE}_secrets"])
+    extension.answers("GET", "hunter2")
+    assert (await assistant.apply(f"{NOTE}_secrets", noteId=7))["answer"] == "[secret]"
+    assert "hunter2" not in str(await db.fetchval("SELECT attempt FROM changes"))
 
 
 def test_personal_fields_are_masked_by_name_and_prose_by_pattern():

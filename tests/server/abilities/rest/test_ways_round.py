@@ -69,6 +69,8 @@ async def test_what_a_named_tool_covers_or_moves_money_is_refused(extension, ass
         "catalog.product_repository.save": "Use update_product or create_product",
         "sales.order_management.hold": "Use hold_order",
         f"{NOTES}.post_notes_refund": "Do it in Magento's admin panel",
+        f"{NOTES}.post_notes_store_credit": "moves money",
+        f"{NOTES}.put_notes_by_note_id_order": "moves money",
     }.items():
         assert words in await assistant.refusal("execute_ability", name=name, confirm=True)
         assert words in (await assistant.call("get_ability_info", name=name))["description"]
@@ -97,7 +99,7 @@ async def test_an_unknown_route_is_for_the_owner_with_personal_data(server, exte
     assert ".post_notes_odd" not in ours
 
 
-async def test_approval_rules_hold(server, assistant):
+async def test_approval_rules_hold(server, extension, assistant):
     comment = {"parent_id": 1, "comment": "Paid late"}
     for settings, name, arguments, reason in [
         ({"default_approvals": ["raw"]}, SAVE_CLASS, {"taxClass": CLASS}, "a raw write"),
@@ -113,6 +115,12 @@ async def test_approval_rules_hold(server, assistant):
             COMMENT,
             {"entity": comment},
             "a use of add_order_comment",
+        ),
+        (
+            {"approval_rules": [{"above_rows": 2}]},
+            f"{NOTES}.post_notes",
+            {"extra": {"order_ids": [1, 2, 3]}},
+            "more than 2 rows",
         ),
         ({"abilities_needing_approval": ["tax.*"]}, RATES, {}, f"a use of {RATES}"),
     ]:

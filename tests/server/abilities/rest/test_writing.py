@@ -87,10 +87,33 @@ async def test_the_read_back_decides_and_not_the_answer(assistant, demo, fault, 
 async def test_an_extensions_write_shows_current_values_and_no_secret(server, extension, assistant):
     server.configure(default_approvals=["script"])
     extension.answers("GET", {"id": 4, "text": "old", "apiKey": "hunter1"})
-    preview = await assistant.preview(SAVE_NOTE, note={"id": 4, "text": "<script>"}, apiKey="hunter2")
-    assert moves(preview) == {"text": ("old", "<script>"), "apiKey": ("[secret]", "[secret]")}
+    preview = await assistant.preview(SAVE_NOTE, note={"id": 4, "text": "<script>"})
+    assert moves(preview) == {"text": ("old", "<script>")}
     assert preview["needs_approval"] == ["a script in content"]
     assert "hunter" not in json.dumps(preview)
+
+
+async def test_a_secret_is_refused_since_a_change_keeps_its_arguments(server, extension, assistant, db):
+    server.configure(read_abilities=[SAVE_NOTE], abilities_needing_confirmation=[SAVE_NOTE])
+    assert "apiKey is a secret" in await assistant.refusal(SAVE_NOTE, apiKey="hunter2")
+    server.configure(read_abilities=[], abilities_needing_confirmation=[])
+    for arguments in (
+        {"api_key": "hunter2"},
+        {"apiKey": 2222},
+        {"apiKey": "[secret]"},
+        {"extra": {"hooks": [{"signing_secrets": ["hunter2"]}]}},
+        {"extra": {"path": "payment/acme/private_key", "value": "hunter2"}},
+    ):
+        assert "is a secret" in await assistant.refusal(SAVE_NOTE, **arguments)
+    assert not await db.fetch("SELECT FROM changes")
+    assert "hunter" not in str(await db.fetch("SELECT * FROM audit_log"))
+    await assistant.preview(SAVE_NOTE, apiKey="", extra={"needs_password": True})
+
+
+async def test_a_secret_in_the_answer_is_not_stored(extension, assistant, db):
+    extension.answers("POST", {"id": 4, "access_token": "hunter2"})
+    await assistant.apply("acme_notes.note_repository.post_notes_find", text="a")
+    assert "hunter2" not in str(await db.fetchval("SELECT attempt FROM changes"))
 
 
 async def test_a_set_in_use_is_not_deleted(server, assistant, recorded_model, shop):
