@@ -22,6 +22,7 @@ class Earlier(Args):
     quantity: Decimal
     in_stock: bool
     carried_it: bool
+    left_in_stock: bool | None = None  # the mark as the change left it
 
 
 class StockEdit(Args):
@@ -62,7 +63,9 @@ def shelf_after(args: StockEdit, holding: Holding, before: Shelf | None, item_af
     old = before or NOTHING
     count = args.quantity if args.quantity is not None else old.quantity + (args.adjust_by or 0)
     if args.earlier and count == args.earlier.quantity:
-        return Shelf(count, args.earlier.in_stock) if args.earlier.carried_it else None
+        marked_since = args.earlier.left_in_stock not in (None, old.in_stock)
+        in_stock = old.in_stock if marked_since else args.earlier.in_stock
+        return Shelf(count, in_stock) if args.earlier.carried_it else None
     _check_count(holding, old.quantity, count)
     was_empty, is_empty = (
         _is_empty(holding, old.quantity, holding.item),

@@ -211,6 +211,7 @@ def _inverse(now: Holding, move: _Move, wanted: Record) -> ToolCall:
             "quantity": str(before.quantity),
             "in_stock": before.in_stock,
             "carried_it": bool(move.before),
+            "left_in_stock": after.in_stock,
         }
         arguments |= {"earlier": earlier, **({"source": move.source} if now.by_source else {})}
     if before.quantity != after.quantity or bool(move.before) != bool(move.after):

@@ -159,3 +159,12 @@ async def test_bad_input(assistant):
         ({"sku": "nope", "quantity": 1}, "No product has the SKU"),
     ):
         assert words in await assistant.refusal("update_stock", **{"sku": "TL-430"} | arguments)
+
+
+async def test_an_undo_does_not_put_back_on_sale_what_was_withdrawn_since(assistant, merchandise, level):
+    for edit in ({"quantity": 12}, {"settings": {"notify_stock_qty": 3}}):
+        sku = await merchandise.product()
+        outcome = await assistant.apply("update_stock", sku=sku, **edit)
+        await assistant.apply("update_stock", sku=sku, in_stock=False)
+        await assistant.undo(outcome)
+        assert await level(sku) == (5, False)
