@@ -42,6 +42,7 @@ class RuleEdit(fields.RuleFields, OneRule):
 
 class RuleRemoval(OneRule):
     only_if_unused: UndoOnly[StrictBool] = False
+    left_empty: UndoOnly[list[str] | None] = None  # the fields that it was created without
 
 
 async def _rule_now(store: StoreReader, sent: Sent) -> Observed:
@@ -83,6 +84,7 @@ async def create_cart_price_rule(store: StoreReader, args: NewRule) -> Plan:
         raise ToolError(f"The rule would have ended already: in the store it is {today}.")
     changes = differences({}, values_of(rule, store.model))
     await fields.check(store, rule, {each.field for each in changes})
+    empty = [field for field, value in values_of(rule, store.model).items() if value is None]
     request = promotions.CREATE_RULE(body={"rule": body})
     plan = Plan(
         summary=f"Create the cart price rule {args.name!r}",
@@ -94,7 +96,9 @@ async def create_cart_price_rule(store: StoreReader, args: NewRule) -> Plan:
             *([_code_step(rule, answer_to(0))] if args.coupon_code else []),
         ],
         inverse=ToolCall(
-            tool="delete_cart_price_rule", arguments={"only_if_unused": True}, from_result={"rule": "rule_id"}
+            tool="delete_cart_price_rule",
+            arguments={"only_if_unused": True, "left_empty": list(empty)},
+            from_result={"rule": "rule_id"},
         ),
         facts={"name": args.name, "fields": [each.field for each in changes]},
     )
@@ -167,14 +171,15 @@ async def delete_cart_price_rule(store: StoreReader, args: RuleRemoval) -> Plan:
     """Delete a cart price rule with all its coupon codes, for good. To end a promotion in a way that can be
     undone, set `active` to false with update_cart_price_rule."""
     rule = await lookup.whole_rule(store, args.rule)
-    codes = await lookup.count_codes(store, rule)
+    codes, values = await lookup.count_codes(store, rule), values_of(rule, store.model)
     if args.only_if_unused:
         instead = "Switch it off with update_cart_price_rule instead."
         if rule["times_used"] or await lookup.count_codes(store, rule, used=True):
             raise ToolError(f"Orders have used the rule {title(rule)} since. {instead}")
         if codes > bool(rule[_CODE]):
             raise ToolError(f"The rule {title(rule)} has been given codes since. {instead}")
-    values = values_of(rule, store.model)
+        if filled := [field for field in args.left_empty or () if values[field] is not None]:
+            raise ToolError(f"The rule {title(rule)} has been given {', '.join(filled)} since. {instead}")
     running = (
         f"It is {lookup.status_of(rule, store.model)}. Switching it off stops it too, and can be undone."
     )

@@ -244,3 +244,12 @@ async def test_a_rule_whose_answer_was_lost_never_runs_without_its_code(assistan
     assert not any(await offers.discounts(await shop.cart(), "LOST"))
     await assistant.undo(outcome)
     assert await shop.search("salesRules/search", name="Lost") == []
+
+
+@pytest.mark.live
+async def test_the_undo_of_a_new_rule_spares_what_was_filled_in_since(offers, assistant):
+    rule, _, created = await offers.create(percent_off=10, applies_to={"sku": offers.trinket})
+    edit = await assistant.apply("update_cart_price_rule", rule=rule, description="For the fair")
+    assert "description" in await assistant.refusal("undo_change", change_id=created["change_id"])
+    await assistant.undo(edit)
+    await assistant.undo(created)
