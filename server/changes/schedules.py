@@ -84,12 +84,13 @@ async def _follow(db: Connection, links: Links, change: ChangeRecord) -> None:
         await _set(db, change, due_at=FromNow(_LOOK_AGAIN))
     elif change.status is Status.UNKNOWN or (change.apply_at and change.status is Status.NOT_APPLIED):
         raise _Blocked("The store has not confirmed it.")
-    elif change.timing.is_over and _awaits_revert(change):
+    elif change.timing.is_over and await _awaits_revert(db, change):
         await _revert(db, links, change)
     else:
         went_wrong = change.apply_at and change.status not in (Status.APPLIED, Status.UNCHANGED)
+        due_at = change.revert_at if await _awaits_revert(db, change) else None
         async with db.transaction():
-            await _set(db, change, due_at=change.revert_at if _awaits_revert(change) else None, alert=None)
+            await _set(db, change, due_at=due_at, alert=None)
             if went_wrong:
                 what = f"The revert of {change.undoes}" if change.authorised else "This scheduled change"
                 await _alert(db, change, f"{what} did not go as planned: it is {change.status}.")
@@ -115,8 +116,12 @@ async def _revert(db: Connection, links: Links, change: ChangeRecord) -> None:
             )
 
 
-def _awaits_revert(change: ChangeRecord) -> bool:
-    return bool(change.revert_at) and change.took_effect and not change.undone_by
+async def _awaits_revert(db: Connection, change: ChangeRecord) -> bool:
+    if not (change.revert_at and change.took_effect):
+        return False
+    # An undo that failed in part has left the rest in force.
+    undo = await records.find(db, change.undone_by) if change.undone_by else None
+    return not change.undone_by or (undo is not None and undo.status is Status.PARTLY_APPLIED)
 
 
 def _raise_if_passing(error: ToolError) -> None:

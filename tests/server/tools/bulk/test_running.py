@@ -310,3 +310,14 @@ async def test_it_resumes_after_its_keeper_is_killed(store, shop, demo, database
             await reaches(assistant, preview["plan_id"], "applied")
     assert [await quantity_of(shop, sku) for sku in skus] == [8] * 6
     assert (sent(demo, "/source-items"), sent(demo, "/base-prices"), demo.shop.stale_prices) == (1, 1, {})
+
+
+async def test_a_revert_takes_back_what_an_earlier_undo_failed_to(demo, skus, by_hand):
+    job = await by_hand.queue(rows=priced(skus[:4]), revert_at=in_hours(1))
+    await by_hand.ended(job)
+    demo.inject(Fault(answer=Response.json({"message": "No."}, 400)), posts_to("/base-prices"))
+    undo = await by_hand.ended(await by_hand.queue("undo_change", change_id=job))
+    assert (undo["status"], prices(demo, skus[:4])) == ("partly_applied", [12, 12, 10, 10])
+    await by_hand.let_pass(2)
+    await by_hand.turn(8)
+    assert prices(demo, skus) == [10] * 6
