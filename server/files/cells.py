@@ -174,6 +174,8 @@ class Notation:
             found = _NUMBER.fullmatch(_tidy(cell))
             if not found or (found["before"] and found["after"]):
                 raise BadCell("is not a number")
+            if found["sign"] == "+":
+                raise BadCell("could be an increase or the new value, so give the new value with no sign")
             amount = self._amount(found["figures"])
             negative = "-" in (found["minus"], found["sign"])
             cell = Number(-amount if negative else amount, found["before"] or found["after"])
