@@ -1,6 +1,6 @@
 """The products of a filter, a page at a time, with the children that carry a parent's price and stock."""
 
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -45,6 +45,7 @@ def in_words(wanted: ProductFilter) -> str:
 async def count(store: StoreReader, wanted: ProductFilter, view: View | None) -> int:
     if wanted.category:
         await store.refresh("categories")  # a subcategory may be newer than the model
+    await _check_exist(store, wanted.skus or ())
     criteria = await filters.criteria_for(store, wanted, "id")
     total = (await store.search(catalog.PRODUCTS, criteria, 1, 0, scope_of(view))).total
     if not total:
@@ -87,6 +88,14 @@ async def wishes_for(
         yield [replace(childs_share, sku=sku, quantities={}) for sku in skus]
 
 
+async def _check_exist(store: StoreReader, skus: Sequence[str]) -> None:
+    """A search just finds fewer, but a change would leave a mistyped one out without a word."""
+    found = await search_among(store, catalog.PRODUCTS, "sku", skus, Criteria(fields="sku"))
+    known = {each["sku"].casefold() for each in found}
+    if missing := [sku for sku in skus if sku.casefold() not in known]:
+        raise values.no_such_product(missing[0])
+
+
 async def _pages(store: StoreReader, wanted: ProductFilter, view: View | None) -> AsyncIterator[list[Record]]:
     if wanted.category:
         await store.refresh("categories")
@@ -105,6 +114,8 @@ async def _pages(store: StoreReader, wanted: ProductFilter, view: View | None) -
 def _own_share(wish: Wish, product: Record) -> Wish:
     if product["type_id"] not in values.PARENT_TYPES:
         return wish
+    if product["type_id"] != "configurable" and not replace(wish, quantities={}).asks_anything:
+        return wish  # no part takes its quantity, so its row is rejected with the reason
     return replace(wish, quantities={}) if _has_fixed_price(product) else wish.without_prices_and_stock()
 
 

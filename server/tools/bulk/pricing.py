@@ -1,12 +1,12 @@
 """A row's prices: what a sale or a repricing comes to, and how far that moves them. It does no I/O."""
 
 from datetime import date
-from decimal import ROUND_FLOOR, ROUND_HALF_UP, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
 from server.changes.batches.kind import BatchRow, Values
 from server.errors import ToolError
 from server.tools.bulk.arguments import Reprice, Sale
-from server.tools.bulk.fields import SPECIAL, in_force, inherited
+from server.tools.bulk.fields import PRICES, SPECIAL, in_force, inherited
 from server.tools.bulk.wishes import Wish
 from server.tools.kit.results import money
 
@@ -22,14 +22,16 @@ def wanted_prices(wish: Wish, now: Values, today: date) -> tuple[Values, list[st
     if wanted.get("price", "") is None and inherited("price") not in now:
         raise ToolError("A price cannot be empty.")
     if wish.sale:
-        wanted |= _sale(wish.sale, now | wanted, day)
+        wanted |= _sale(wish.sale, _all_in_force(now | wanted), day)
         if _has_special(now, day) and not wanted.items() <= now.items():
             notes.append(
                 "The sale replaces a special price, which comes back only with an undo or revert_at."
             )
     elif wanted.get("special_price", "") is None:
         wanted |= _NO_SPECIAL
-    elif wanted.get("special_price") and "special_to" not in wanted and (now["special_to"] or day) < day:
+    elif wanted.get("special_price") and "special_to" not in wanted and _is_over(now, day):
+        if (ended := now.get(inherited("special_to"))) and ended < day:
+            raise ToolError(f"The special price would inherit a last day of {ended}. Give special_to.")
         wanted["special_to"] = None
         notes.append("The end date of an earlier special price is removed, or the new one would never apply.")
     after = now | wanted
@@ -37,8 +39,11 @@ def wanted_prices(wish: Wish, now: Values, today: date) -> tuple[Values, list[st
         notes += _check_special(after, day)
     elif after["price"] != now["price"] and _has_special(after, day):
         notes.append("A special price is set, which shoppers pay while it runs and is the lower.")
-    if after["price"] != now["price"] and _price(after) == 0:
-        notes.append("The price is 0, so shoppers get it for nothing.")
+    notes += [
+        f"The {name.replace('_', ' ')} is 0, so shoppers get it for nothing."
+        for name in ("price", "special_price")
+        if after[name] != now[name] and Decimal(in_force(after, name) or 1) == 0
+    ]
     return wanted, notes
 
 
@@ -60,14 +65,26 @@ def _price(values: Values) -> Decimal:
     raise ToolError("It has no price to start from.")
 
 
+def _all_in_force(values: Values) -> Values:
+    return {name: in_force(values, name) for name in PRICES}
+
+
+def _is_over(values: Values, today: str) -> bool:
+    return (in_force(values, "special_to") or today) < today
+
+
 def _has_special(values: Values, today: str) -> bool:
     """One that runs, or is yet to begin."""
-    return bool(values["special_price"]) and (values["special_to"] or today) >= today
+    return bool(in_force(values, "special_price")) and not _is_over(values, today)
 
 
 def _repriced(how: Reprice, price: Decimal) -> str:
     moved = price * (100 + (how.percent or 0)) / 100 + (how.amount or 0)
-    return _rounded(moved, how.ending, ROUND_HALF_UP)
+    nearest = _rounded(moved, how.ending, ROUND_HALF_UP)
+    if (Decimal(nearest) - price) * (moved - price) >= 0:
+        return nearest
+    # The nearest ending would turn a rise into a cut, or a cut into a rise.
+    return _rounded(moved, how.ending, ROUND_CEILING if moved > price else ROUND_FLOOR)
 
 
 def _sale(sale: Sale, now: Values, today: str) -> Values:
@@ -94,7 +111,7 @@ def _rounded(amount: Decimal, ending: Decimal | None, rounding: str) -> str:
 
 
 def _check_special(after: Values, today: str) -> list[str]:
-    special, first, last = (after[name] for name in SPECIAL)
+    special, first, last = after["special_price"], *(in_force(after, name) for name in SPECIAL[1:])
     if special is None:
         raise ToolError("It has no special price for those dates. Give special_price too.")
     if Decimal(special) >= _price(after):

@@ -14,9 +14,9 @@ from server.magento.reader import StoreReader
 from server.tools.bulk import fields, reading
 from server.tools.bulk.pricing import wanted_prices
 from server.tools.bulk.reading import ALL_VIEWS_ID, Needs, Product
-from server.tools.bulk.stocking import wanted_stock
+from server.tools.bulk.stocking import stays_out_of_stock, wanted_stock
 from server.tools.bulk.wishes import Wish
-from server.tools.products import forms, urls, values
+from server.tools.products import asking, forms, urls, values
 
 
 class RowMaker:
@@ -64,6 +64,7 @@ class RowMaker:
         wanted |= await self._memberships(wish, product) | await self._attributes(wish, product)
         now = self._now(product, [*wanted])
         after = {name: value for name, value in wanted.items() if value != now[name]}
+        asking.check_editable(after)
         # What the new values were worked out from, or what is sent along with them.
         basis = {*after}
         basis.update(("price", *fields.SPECIAL) if basis & {*fields.SPECIAL} else ())
@@ -78,6 +79,8 @@ class RowMaker:
         row = BatchRow(
             product.sku, self._now(product, sorted(basis)), after, by_difference=wish.by_difference
         )
+        if stays_out_of_stock(row):
+            notes.append("It stays marked out of stock. To sell it, use update_stock with `in_stock: true`.")
         row.notes = [*notes, *filter(None, [wish.note])]
         for name, value in after.items():
             pair = [self._shown(product, name, each) for each in (now[name], value)]
@@ -126,6 +129,8 @@ class RowMaker:
         for given, value in wish.attributes.items():
             assert product.record
             code, form = (await names.attribute(self._store, given)).code, await self._form(product.record)
+            if code in wanted:
+                raise ToolError(f"{code} is given twice. Give it once.")
             field = form.field(code)
             stored = reading.comparable(
                 self._store.model, code, await forms.stored_value(self._store, field, value)

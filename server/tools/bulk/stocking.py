@@ -10,7 +10,7 @@ from server.tools.bulk import fields
 from server.tools.bulk.reading import Product
 from server.tools.bulk.wishes import Wish
 from server.tools.kit.results import quantity
-from server.tools.products.levels import DEFAULT_SOURCE, amount
+from server.tools.products.levels import DEFAULT_SOURCE, LARGEST_QUANTITY, amount
 
 
 def wanted_stock(model: StoreModel, wish: Wish, product: Product) -> Values:
@@ -21,10 +21,14 @@ def wanted_stock(model: StoreModel, wish: Wish, product: Product) -> Values:
     for named, given in wish.quantities.items():
         source = _source(model, named, product)
         held, (count, flag) = product.stock.get(source, {}), fields.stock(source)
+        if count in wanted:
+            raise ToolError(f"The source {source} is given twice. Give it once.")
         had = amount(held.get("quantity"))
         new = had + given if wish.by_difference else given
         if new < min(had, Decimal()):
             raise ToolError(f"Its quantity would be {quantity(new)}.")
+        if new > LARGEST_QUANTITY:
+            raise ToolError(f"Magento holds no quantity above {LARGEST_QUANTITY:,}.")
         wanted[count], wanted[flag] = quantity(new), held.get("in_stock", False)
         # Magento leaves a product out of stock when more arrives.
         if had <= 0 < new:
@@ -32,6 +36,13 @@ def wanted_stock(model: StoreModel, wish: Wish, product: Product) -> Values:
         if new != had and held.get("runs_out_at") is not None and new <= held["runs_out_at"]:
             wanted[flag] = False
     return wanted
+
+
+def stays_out_of_stock(row: BatchRow) -> bool:
+    """Though its quantity at some source goes up."""
+    after = row.before | row.after
+    levels = (fields.stock(source) for name in row.after if (source := fields.source_in(name)))
+    return any(amount(after[count]) > amount(row.before[count]) and not after[flag] for count, flag in levels)
 
 
 def recounted(row: BatchRow, now: Values) -> Values:

@@ -134,6 +134,8 @@ def _given(sku: str, row: int | None, given: Fields) -> Wish:
     prices = {name: _text(value) for name in fields.PRICES if (value := getattr(given, name)) is not None}
     attributes: dict[str, AttributeValue | None] = {**(given.attributes or {})}
     if given.status:
+        if "status" in attributes:
+            raise ToolError("status is given twice. Give it once.")
         attributes["status"] = given.status
     for name in given.clear or ():
         if name in prices or name in attributes:

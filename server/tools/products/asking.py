@@ -105,5 +105,14 @@ def areas_of(model: StoreModel, codes: Iterable[str]) -> list[FieldArea]:
     return ["prices"] if any(prices) else []
 
 
+def check_editable(codes: Iterable[str]) -> None:
+    """Magento would save the switch, and sell the bundle at prices that nobody has set, such as 0."""
+    if "price_type" in codes:
+        raise ToolError(
+            "Whether a bundle's price is fixed or dynamic is settled when it is created, as in the admin "
+            "panel. Create a new bundle instead."
+        )
+
+
 def concerns_of(stored: Mapping[str, Stored]) -> list[Concern]:
     return ["script"] if any(has_script(text) for text in stored.values() if text) else []

@@ -20,6 +20,7 @@ from server.magento.routes import catalog, products
 from server.tools.kit.args import Amount, Sku, Text
 from server.tools.kit.results import quantity
 from server.tools.products import asking, forms, specials, urls, values
+from server.tools.products.levels import LARGEST_QUANTITY
 from server.tools.products.saving import body_of
 from server.tools.products.values import Stored
 
@@ -40,12 +41,13 @@ def _usable(sku: str) -> str:
 
 
 NewSku = Annotated[Sku, AfterValidator(_usable)]
+FirstQuantity = Annotated[Amount, Field(le=LARGEST_QUANTITY)]
 
 
 class NewValues(asking.ProductValues):
     sku: NewSku
     attribute_set: Text | None = None
-    quantity: Amount | None = None
+    quantity: FirstQuantity | None = None
     categories: Annotated[list[Text], Field(max_length=50)] | None = None
     websites: Annotated[list[Text], Field(max_length=50)] | None = None
     """All, if omitted."""

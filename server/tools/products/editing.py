@@ -164,7 +164,9 @@ async def _read(store: StoreReader, args: ProductEdit) -> tuple[_Scope, dict[str
     _check_scope(scope, edits, [await asking.code_of(store, name) for name in args.use_default or ()])
     if not view:
         edits |= specials.stale_days(scope.held, edits, specials.today_in(store.model.zone()))
-    return scope, scope.needed(edits)
+    needed = scope.needed(edits)
+    asking.check_editable(needed)
+    return scope, needed
 
 
 def _check_scope(scope: _Scope, edits: Mapping[str, Stored], inheriting: list[str]) -> None:

@@ -25,7 +25,7 @@ class Variation(Args):
     where: Annotated[dict[Text, Text], Field(min_length=1, max_length=5)]
     """Option labels by code. It holds for every variant that has them all."""
     price: Amount | None = None
-    quantity: Amount | None = None
+    quantity: drafts.FirstQuantity | None = None
     weight: Amount | None = None
     sku: drafts.NewSku | None = None
     skip: bool | None = None

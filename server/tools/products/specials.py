@@ -61,6 +61,8 @@ def effects(type_id: str, after: Held, edits: Mapping[str, Stored], zone: ZoneIn
 
 
 def warnings(type_id: str, after: Held, edits: Mapping[str, Stored], today: str) -> list[str]:
+    if edits.get(PRICE) and not Decimal(after[PRICE]):
+        return ["At a special price of 0, shoppers get it for nothing."]
     if not edits.get("price"):
         return []
     if not Decimal(after["price"]):

@@ -13,7 +13,16 @@ from server.files import storage
 from server.tools.bulk import fields, pricing, stocking
 from server.tools.bulk.arguments import Reprice, Sale
 from server.tools.bulk.wishes import Wish
-from tests.server.tools.bulk.scene import TOOL, applied, changes_in, day, held, stock_demo, undone
+from tests.server.tools.bulk.scene import (
+    TOOL,
+    applied,
+    changes_in,
+    day,
+    held,
+    set_quantity,
+    stock_demo,
+    undone,
+)
 from tests.support.shared import shared_file
 
 CLEAN = {
@@ -54,6 +63,7 @@ async def test_a_call_that_cannot_be_meant_is_refused_whole(assistant, server, d
         "last_day is required": {"filter": {}, "sale": {"percent_off": 10}},
         "has passed": {"filter": {}, "sale": sale | {"last_day": day(server, -1)}},
         "No product matches": {"filter": {"query": "nonesuch"}, "sale": sale},
+        "No product has the SKU 'PK-1OO'": {"filter": {"skus": ["pk-100", "PK-1OO"]}, "sale": sale},
         "nothing to change": {"filter": {}, "set": {}},
         "Rows 1 and 2": {"rows": [row, row | {"sku": "pk-100"}]},
         "Did you mean 'price'": {"rows": [{"sku": "PK-100", "prize": 1}]},
@@ -230,3 +240,64 @@ def test_a_difference_counts_from_now_and_keeps_the_flag_true_to_it():
     assert stocking.recounted(undo, {"quantity": 25, "in_stock": True}) == {"quantity": 15}
     with pytest.raises(ToolError, match="too few to take 10 off"):
         stocking.recounted(undo, {"quantity": 2, "in_stock": True})
+
+
+def test_an_ending_never_turns_a_repricing_round():
+    for price, percent, new in (("10.20", 2, "10.99"), ("10.60", -1, "9.99"), ("19.99", 1, "19.99")):
+        assert wanted({"price": price}, reprice=Reprice(percent=percent, ending=".99"))[0] == {"price": new}
+
+
+def test_a_view_reckons_with_the_special_price_that_it_inherits():
+    def inheriting(**defaults):
+        return {fields.inherited(name): each for name, each in ({"price": "20.00"} | defaults).items()}
+
+    sale, special = Sale(percent_off=10, last_day="2027-03-07"), {"special_price": "16.00"}
+    with pytest.raises(ToolError, match="lower than the sale's"):
+        wanted(inheriting(special_price="15.00"), sale=sale)
+    assert "replaces a special price" in wanted(inheriting(special_price="19.00"), sale=sale)[1][0]
+    over = inheriting(special_price="15.00", special_to="2027-02-28")
+    with pytest.raises(ToolError, match="Give special_to"):
+        wanted(over, prices=special)
+    assert wanted(over, prices=special | {"special_to": "2027-03-07"})[1] == []
+
+
+async def test_the_preview_says_what_shoppers_will_not_expect(assistant, server, shop, demo):
+    [sku] = stock_demo(demo, "A")
+    await set_quantity(shop, sku, 5, in_stock=False)
+    free = {"sku": sku, "special_price": 0, "special_to": day(server, 3)}
+    for tool, arguments, said in (
+        (TOOL, {"rows": [free]}, "for nothing"),
+        ("update_product", free, "for nothing"),
+        (TOOL, {"rows": [{"sku": sku, "quantity": 9}]}, "stays marked out of stock"),
+    ):
+        assert said in (await assistant.preview(tool, **arguments))["warnings"][0]
+
+
+async def test_no_tool_takes_a_quantity_that_magento_would_cut_down(assistant, demo):
+    stock_demo(demo, "A")
+    new = {"sku": "N-1", "name": "New", "price": 5}
+    variants = new | {"attribute_set": "Clothing", "options": {"size": ["S"]}}
+    for tool, arguments in (
+        (TOOL, {"csv": "sku,qty\nA,123456789012"}),
+        (TOOL, {"rows": [{"sku": "A", "quantity_change": 99_999_999}]}),
+        ("create_product", new | {"quantity": 10**8}),
+        ("create_product_variants", variants | {"exceptions": [{"where": {"size": "S"}, "quantity": 10**8}]}),
+    ):
+        assert "99999999" in (await assistant.refusal(tool, **arguments)).replace(",", "")
+
+
+async def test_no_tool_switches_a_bundle_between_a_fixed_and_a_dynamic_price(assistant):
+    edit = {"sku": "KIT-800", "attributes": {"price_type": "Fixed"}}
+    for tool, arguments in (("update_product", edit), (TOOL, {"rows": [edit]})):
+        assert "when it is created" in await assistant.refusal(tool, **arguments)
+
+
+async def test_nothing_that_is_asked_is_dropped_without_a_word(assistant):
+    row = {"sku": "TL-430", "status": "enabled"}
+    for said, arguments in (
+        ("given twice", {"csv": "sku,qty,source\nTL-430,1,default\nTL-430,2,Default Source"}),
+        ("given twice", {"rows": [row | {"attributes": {"status": "disabled"}}]}),
+        ("given twice", {"rows": [row | {"attributes": {"Status": "disabled"}}]}),
+        ("no quantity", {"filter": {"skus": ["KIT-800"]}, "set": {"quantity": 5}}),
+    ):
+        assert said in await assistant.refusal(TOOL, **arguments)
