@@ -21,8 +21,9 @@ def run(coroutine):
 # Any change to the schema or its permissions writes to one of these.
 _SCHEMA_VERSION = """
     SELECT md5(string_agg(xmin::text, ' ' ORDER BY xmin::text)) FROM (
-        SELECT xmin FROM pg_class UNION ALL SELECT xmin FROM pg_attribute UNION ALL SELECT xmin FROM pg_trigger
-        UNION ALL SELECT xmin FROM pg_constraint UNION ALL SELECT xmin FROM pg_namespace
+        SELECT xmin FROM pg_class UNION ALL SELECT xmin FROM pg_attribute
+        UNION ALL SELECT xmin FROM pg_trigger UNION ALL SELECT xmin FROM pg_constraint
+        UNION ALL SELECT xmin FROM pg_namespace
         UNION ALL SELECT xmin FROM pg_database WHERE datname = current_database()) catalogues"""
 _DISCONNECT = """
     SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity
