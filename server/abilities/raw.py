@@ -14,26 +14,17 @@ from pydantic import ConfigDict, PlainSerializer, SerializationInfo
 from referencing import Registry
 
 from server.errors import ToolError
+from server.field_names import named_parts, snake_case, without_secrets
 from server.magento.names import suggest
 from server.privacy import Kind, Mask
 from server.tools.kit.args import Args, Confirmation
 from server.tools.kit.results import Result
 from server.tools.kit.schemas import Schema
 
-HIDDEN = "[secret]"
-
 _MOST_PROBLEMS = 5
 _MOST_CHOICES = 20
 _DEEPEST = 32
 _NAMES_REMEMBERED = 2048
-_WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[^A-Za-z0-9]+")
-_SECRET = re.compile(
-    r"(^|_)(pass(word|wd|phrase)|secret|token|nonce|credential|signature|protect_code|confirmation"
-    r"|(api|access|auth|private|licen[cs]e|secret|consumer|encryption|signing)_?key"
-    r"|cc_number(_enc)?|cc_cid|cvv|initialization_vector)s?(_hash|_key|_value|_enc)?$"
-    r"|^additional_information$"  # a gateway's values, tokens among them, which Magento lists without names
-)
-_LABELS = ("attribute_code", "attributeCode", "key", "code", "path", "name")
 _PERSONAL: dict[Kind, re.Pattern[str]] = {
     "name": re.compile(
         r"(^|_)((first|middle|last|nick|full|contact|customer)_?name|cc_owner|company|sender|recipient)$"
@@ -115,26 +106,10 @@ def _sentences(problem: ValidationError) -> Iterator[str]:
             yield f"{at()} breaks the schema's rule {keyword}: {str(rule)[:100]}."
 
 
-def snake_case(name: str) -> str:
-    return _WORD_BREAK.sub("_", name).strip("_").lower()
-
-
 @lru_cache(_NAMES_REMEMBERED)
 def personal_kind(field: str) -> Kind | None:
     name = snake_case(field)
     return next((kind for kind, pattern in _PERSONAL.items() if pattern.search(name)), None)
-
-
-@lru_cache(_NAMES_REMEMBERED)
-def is_secret(field: str) -> bool:
-    return bool(_SECRET.search(snake_case(field)))
-
-
-def named_parts(record: Mapping[str, Any]) -> Iterator[tuple[str, str, Any]]:
-    """Each key, what its value is called, and the value. A `value` is called by the label beside it."""
-    for key, value in record.items():
-        labels = map(record.get, _LABELS) if key == "value" else ()
-        yield key, next((each for each in labels if isinstance(each, str)), key), value
 
 
 def longest_list(arguments: Mapping[str, Any]) -> int:
@@ -147,14 +122,6 @@ def within(value: Any) -> Iterator[Any]:
     yield value
     for each in _parts(value):
         yield from within(each)
-
-
-def without_secrets(value: Any, name: str = "") -> Any:
-    if isinstance(value, str | list | dict) and value and is_secret(name):
-        return HIDDEN
-    if isinstance(value, dict):
-        return {key: without_secrets(each, called) for key, called, each in named_parts(value)}
-    return [without_secrets(each) for each in value] if isinstance(value, list) else value
 
 
 def _shown(value: Any, mask: Mask | None, name: str = "") -> Any:

@@ -9,11 +9,12 @@ from server.abilities.graphql import answers
 from server.abilities.graphql.facts import GATES, Facts, ability_name
 from server.abilities.graphql.operation import Operation
 from server.abilities.graphql.storefront import Storefront
-from server.abilities.raw import RawArgs, longest_list, without_secrets
+from server.abilities.raw import RawArgs, longest_list
 from server.abilities.rest.comparing import change, fields_of
 from server.abilities.rest.guards import refuse_secrets
 from server.changes.plan import Change, Concern, Observed, Plan, Sent, Step
 from server.changes.planning import digest
+from server.field_names import without_secrets
 from server.magento.introspection import RootField
 from server.magento.reader import StoreReader
 from server.magento.request import ALL_VIEWS, GRAPHQL, StoreRequest

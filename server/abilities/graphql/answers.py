@@ -7,7 +7,8 @@ from typing import Any
 from pydantic import Field, SerializationInfo, field_serializer
 
 from server.abilities.graphql.operation import Selected
-from server.abilities.raw import is_secret, personal_kind, shown_as
+from server.abilities.raw import personal_kind, shown_as
+from server.field_names import is_secret
 from server.privacy import FreeText, Mask
 from server.tools.kit.results import Result
 

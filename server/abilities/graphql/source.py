@@ -11,9 +11,9 @@ from server.abilities.graphql.description import DescribedType, NamedType
 from server.abilities.graphql.facts import FOR_CUSTOMERS, Facts, ability_name, facts_of
 from server.abilities.graphql.operation import SELECTION
 from server.abilities.graphql.storefront import Storefront
-from server.abilities.raw import snake_case
 from server.changes.outcome import Outcome
 from server.errors import ToolError
+from server.field_names import snake_case
 from server.magento.introspection import RootField
 from server.magento.model import StoreModel
 from server.settings import Settings

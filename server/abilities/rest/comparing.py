@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Any, Literal
 
-from server.abilities.raw import HIDDEN, personal_kind, snake_case, without_secrets
+from server.abilities.raw import personal_kind
 from server.changes.plan import Change
+from server.field_names import HIDDEN, snake_case, without_secrets
 from server.privacy import Kind
 
 

@@ -12,8 +12,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from server.abilities.raw import snake_case
 from server.access.roles import EVERYTHING
+from server.field_names import snake_case
 from server.magento.swagger import Operation
 
 EXTENSIONS_AREA = "platform"

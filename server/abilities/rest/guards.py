@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from server.abilities.raw import is_secret, named_parts, snake_case, within
+from server.abilities.raw import within
 from server.errors import ToolError
+from server.field_names import is_secret, named_parts, snake_case
 from server.magento.criteria import Criteria
 from server.magento.reader import StoreReader
 from server.magento.request import Route

@@ -6,8 +6,8 @@ from typing import Any, get_args
 
 import orjson
 
-from server.abilities.raw import snake_case
 from server.abilities.rest.facts import Facts
+from server.field_names import snake_case
 from server.magento.criteria import Condition
 from server.magento.swagger import Operation
 from server.tools.kit.schemas import Schema

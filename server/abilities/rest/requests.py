@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
-from server.abilities.raw import is_secret
 from server.abilities.rest.inputs import CRITERIA, DEFAULT_PAGE_SIZE, argument_of, parameters
 from server.errors import ToolError
+from server.field_names import is_secret
 from server.magento.request import Method, Route, StoreRequest
 from server.magento.swagger import Operation
 

@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from server.abilities.raw import without_secrets
 from server.errors import ToolError
+from server.field_names import without_secrets
 from server.magento.names import suggest
 
 SCHEMA = {

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from server.abilities.raw import longest_list, snake_case, without_secrets
+from server.abilities.raw import longest_list
 from server.abilities.rest.comparing import change, fields_of, holds
 from server.abilities.rest.facts import Facts, stock_facts
 from server.abilities.rest.guards import refuse_secrets
@@ -14,6 +14,7 @@ from server.abilities.rest.requests import Routes, path_names, subject_of
 from server.abilities.rest.trimming import trimmed
 from server.changes.plan import Change, Concern, Observed, Plan, Sent, Step
 from server.errors import ToolError
+from server.field_names import snake_case, without_secrets
 from server.magento.reader import StoreReader
 from server.magento.request import ALL_VIEWS, StoreRequest
 from server.magento.swagger import Operation

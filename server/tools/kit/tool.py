@@ -10,6 +10,7 @@ from pydantic import create_model
 from server.changes.batches.kind import Batcher
 from server.changes.outcome import Outcome
 from server.changes.plan import Observed, Plan, Sent
+from server.field_names import without_secrets
 from server.magento.reader import StoreReader
 from server.magento.request import Route
 from server.tools.kit.args import Args, Confirmation
@@ -64,7 +65,7 @@ class WriteTool(Tool):
     plan_args: type[Args]
     read_back: ReadBack
     # What is stored of Magento's answer to a step, and so all that the read-back is told.
-    kept: Callable[[Plan, Any], Any] = lambda plan, answer: answer
+    kept: Callable[[Plan, Any], Any] = lambda plan, answer: without_secrets(answer)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

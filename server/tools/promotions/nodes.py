@@ -19,6 +19,8 @@ OWN_TYPES = (CART_GROUP, CART_TEST, ITEM_GROUP, ITEM_TEST, ITEM_FOUND, ITEM_TOTA
 CART_TREE, ITEM_TREE = "condition", "action_condition"
 ROOTS = {CART_TREE: CART_GROUP, ITEM_TREE: ITEM_GROUP}
 
+_INCLUDING, _EXCLUDING = ("==", "()", "{}"), ("!=", "!()", "!{}")
+
 
 def comparison(kind: str, attribute: str, operator: str, value: str | list[str]) -> Node:
     return {"condition_type": kind, "attribute_name": attribute, "operator": operator, "value": value}
@@ -84,13 +86,17 @@ def walk(node: Node) -> Iterator[Node]:
         yield from walk(member)
 
 
-def restricts(node: Node) -> bool:
-    """False for what every cart meets: Magento always returns a root, and a group may be empty."""
-    kind = kind_of(node)
+def restricts(node: Node, *, negated: bool = False) -> bool:
+    """False for what every cart meets, such as an empty group, and for "everything except"."""
+    kind, operator = kind_of(node), node.get("operator")
     if kind in (CART_GROUP, ITEM_GROUP, ITEM_FOUND):
-        if not is_true(node):
-            return bool(members_of(node))
-        return (all if is_any(node) else any)(map(restricts, members_of(node)))
-    if kind == CART_TEST and node.get("operator") in (">=", ">") and (least := number_of(node)) is not None:
-        return least > 1 or (least == 1 and node["operator"] == ">")
+        members = [restricts(each, negated=negated == is_true(node)) for each in members_of(node)]
+        one_is_enough = is_any(node) != negated
+        return bool(members) and (all if one_is_enough else any)(members)
+    if operator in _EXCLUDING:
+        return negated
+    if operator in _INCLUDING:
+        return not negated
+    if kind == CART_TEST and operator in (">=", ">") and (least := number_of(node)) is not None:
+        return negated or least > 1 or (least == 1 and operator == ">")
     return True

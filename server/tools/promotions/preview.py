@@ -47,7 +47,7 @@ async def assessed(store: StoreReader, plan: Plan, before: Record | None, after:
 
 def _store_wide(rule: Record) -> str:
     who = "everyone" if rule["coupon_type"] == lookup.NO_COUPON else "anyone who has a code"
-    return f"The rule has no condition: it applies to every item in every cart, for {who} in its groups."
+    return f"The rule is store-wide: it covers all that it does not exclude, for {who} in its groups."
 
 
 def _when(rule: Record, model: StoreModel) -> str:

@@ -93,7 +93,7 @@ async def get_cart_price_rule(store: StoreReader, args: lookup.OneRule) -> Rule:
     if not rule["website_ids"] or not rule["customer_group_ids"]:
         notes.append("It lacks a website or a customer group, so no cart gets it.")
     if risks.is_store_wide(rule):
-        notes.append("It has no condition: every item in every cart qualifies.")
+        notes.append("It is store-wide: every item and cart qualifies unless it is excluded.")
     for name, field in TREES.items():
         if why := await damage.why_locked(store, rule, field):
             notes.append(f"Its `{name}` include {why}. Only the admin panel can change them.")

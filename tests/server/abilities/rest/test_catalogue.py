@@ -8,11 +8,11 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from server import app
-from server.abilities.raw import snake_case
 from server.abilities.rest.facts import EXTENSIONS_AREA, stock_facts
 from server.abilities.rest.source import FOR_CUSTOMERS, why_left_out
 from server.access.grants import SERVICE_AREAS, all_grants, write_grant
 from server.demo.faults import Fault, proxy_page
+from server.field_names import snake_case
 from server.magento.model import StoreModel
 from server.magento.request import route_key
 from server.magento.routes.store import SCHEMA

@@ -169,7 +169,7 @@ async def test_bad_details_are_refused_before_anything_is_sent(assistant, demo):
         ({"as_it_was": {"website_id": 2}}, "only an undo gives this argument"),
     ]:
         assert sentence in await assistant.refusal("update_customer", customer=1, **edit)
-    assert {each.method for each in demo.requests} == {"GET"}
+    assert {each.method for each in demo.requests if each.path != "/graphql"} == {"GET"}
 
 
 async def test_an_incomplete_old_address_is_named_since_it_blocks_every_save(assistant, shop, demo):
@@ -208,3 +208,15 @@ async def test_a_deleted_account_leaves_its_orders(assistant, shop):
     assert await shop.search("customers/search", email=account["email"]) == []
     left = await shop.again(order)
     assert (left.get("customer_id"), left["customer_email"]) == (None, account["email"])
+
+
+async def test_the_key_that_activates_an_account_is_not_stored_with_a_change(assistant, shop, demo, db):
+    account = await add_account(shop, HOME)
+    demo.shop.customers[account["id"]]["confirmation"] = "k3y-that-activates"
+
+    await assistant.apply("update_customer", customer=account["id"], firstname="Renamed")
+
+    stored = await db.fetchval("SELECT string_agg(changes::text, ' ') FROM changes")
+    assert "Renamed" in stored
+    assert "k3y-that-activates" not in stored
+    assert demo.shop.customers[account["id"]]["confirmation"] == "k3y-that-activates"

@@ -54,7 +54,7 @@ async def test_errors_are_read_at_any_status(store):
         ("query { nope }", "default", "Cannot query field"),
         ("query { products(", "default", "Syntax Error"),
         ("query { products { total_count } }", "default", "'filter' input argument is required"),
-        ("query { products { total_count } }", "all", r"store is not found \(all\)"),
+        ("query { products { total_count } }", "nowhere", r"store is not found \(nowhere\)"),
     ):
         with pytest.raises(Refused, match=words):
             await store.send(graphql_query(query, {}, view))

@@ -10,6 +10,8 @@ CREATE, UPDATE = "create_cart_price_rule", "update_cart_price_rule"
 STORE_WIDE, DEEP = ["a store-wide discount"], ["a price cut of over 50%"]
 LARGE = node("Address", attribute_name="base_subtotal", operator=">=", value="50")
 ANY_SIZE = node("Address", attribute_name="total_qty", operator=">=", value="1")
+ONE_SKU = node("Product", attribute_name="sku", operator="()", value="A1")
+OTHER_SKUS = node("Product", attribute_name="sku", operator="!()", value="A1")
 
 
 @pytest.fixture
@@ -26,9 +28,15 @@ def supervised(server):
         ([LARGE, ANY_SIZE], {"aggregator_type": "any"}, False),
         ([LARGE, ANY_SIZE], {}, True),
         ([node("Combine", LARGE)], {"value": "0"}, True),
+        ([ONE_SKU], {}, True),
+        ([OTHER_SKUS], {}, False),
+        ([OTHER_SKUS, LARGE], {}, True),
+        ([OTHER_SKUS, LARGE], {"aggregator_type": "any"}, False),
+        ([node("Product\\Found", ONE_SKU)], {"value": "0"}, False),
+        ([OTHER_SKUS], {"value": "0"}, True),
     ],
 )
-def test_what_every_cart_meets_is_no_condition(members, settings, expected):
+def test_what_all_but_a_few_carts_meet_is_no_condition(members, settings, expected):
     assert restricts(node("Combine", *members, **settings)) == expected
 
 
@@ -41,7 +49,7 @@ async def test_a_rule_with_no_condition_goes_live_once_approved(supervised, serv
     waiting = await assistant.confirm(preview)
 
     assert (waiting["status"], preview["needs_approval"]) == ("awaiting_approval", STORE_WIDE)
-    assert preview["warnings"][0].startswith("The rule has no condition")
+    assert preview["warnings"][0].startswith("The rule is store-wide")
     assert not any(await offers.discounts(cart, code))
     await as_person(server, approvals.approve, waiting["change_id"])
     assert all(await offers.discounts(cart, code))
