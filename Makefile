@@ -1,5 +1,6 @@
 BIN := .venv/bin
-PYTEST := PATH="$(CURDIR)/.tools/bin:$$PATH" $(BIN)/pytest
+# Tests start the program many times, so its bytecode is kept even where an image turns that off.
+PYTEST := PYTHONDONTWRITEBYTECODE= PATH="$(CURDIR)/.tools/bin:$$PATH" $(BIN)/pytest
 # One more than there are cores, since many tests wait on a process or a deadline.
 TEST_PROCESSES = $$(($$(getconf _NPROCESSORS_ONLN) + 1))
 

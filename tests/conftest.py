@@ -1,3 +1,7 @@
+import gc
+
+import pytest
+import structlog
 from hypothesis import settings
 
 pytest_plugins = [
@@ -15,3 +19,16 @@ pytest_plugins = [
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _plain_logs():
+    """structlog's default traceback prints every local variable, which takes seconds."""
+    structlog.reset_defaults()
+    structlog.configure([structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)])
+
+
+def pytest_collection_finish():
+    """What is imported lives for the whole run, so the collector need not walk it again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)

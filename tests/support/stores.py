@@ -33,6 +33,11 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if item.get_closest_marker("live")]
 
 
+@cache
+def _address(**settings):
+    return app.store_address(parse_settings(settings))
+
+
 @dataclass
 class Store:
     url: str
@@ -44,7 +49,7 @@ class Store:
         return {"store_url": self.url, **{f"store_{name}": key for name, key in self.keys.items()}}
 
     def client(self):
-        return StoreClient(app.store_address(parse_settings(self.settings)))
+        return StoreClient(_address(**self.settings))
 
     async def send(self, request):
         """Straight to the store, past Storehand: for set-up, and to see what really happened."""
