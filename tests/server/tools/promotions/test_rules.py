@@ -175,7 +175,7 @@ async def test_an_edit_that_would_damage_a_rule_is_refused(offers, assistant, de
         return {"rule": rule["rule_id"], **arguments}
 
     assert "'Parent only'" in await assistant.refusal(UPDATE, **edit(applies_to={"color": "Rust"}))
-    assert "'Parent only'" in (await assistant.call(GET, **edit()))["notes"][1]
+    assert "'Parent only'" in (await assistant.call(GET, **edit()))["notes"][-1]
     await assistant.apply(UPDATE, **edit(conditions={"min_quantity": 2}))
     assert rule_now(demo, rule)["action_condition"]["conditions"] == [scoped]
 
