@@ -21,6 +21,7 @@ is_met() {
             have "$initdb" && return
         done
         return 1 ;;
+    chromium) have chromium-headless-shell || have chromium ;;
     *) have "$1" ;;
     esac
 }
@@ -32,7 +33,7 @@ packages() {
     for need; do
         case $manager:$need in
         apt:python) printf ' %s' "$(apt_python)" ;;
-        apt:chromium) is_ubuntu || printf ' chromium' ;;
+        apt:chromium) is_ubuntu || printf ' chromium-headless-shell' ;;
         dnf:python) printf ' python3.12' ;;
         dnf:postgresql) printf ' postgresql-server' ;;
         brew:postgresql) printf ' postgresql@17' ;;

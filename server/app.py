@@ -14,6 +14,7 @@ from server.abilities.assembly import ExposureRule, Source, exposed, gather
 from server.abilities.graphql.source import graphql_abilities
 from server.abilities.rest.source import rest_abilities
 from server.access.grants import RAW_AREAS, all_grants
+from server.collector import collector_paused
 from server.console import PAGES, console_site, gate
 from server.db.cluster import private_cluster
 from server.db.connection import Connection
@@ -40,6 +41,7 @@ _RULES: list[ExposureRule] = [*exposure.RULES, offering.switched_off]
 
 
 @cache
+@collector_paused()
 def catalogue() -> Catalogue:
     """The built-in tools."""
     # Not all of `server.abilities`, which would import graphql-core.

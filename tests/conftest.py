@@ -1,8 +1,12 @@
 import gc
+from functools import cache
+from unittest.mock import patch
 
 import pytest
 import structlog
 from hypothesis import settings
+
+from server.abilities.search.vocabulary import vocabulary
 
 pytest_plugins = [
     "tests.support.postgres",
@@ -26,6 +30,13 @@ def _plain_logs():
     """structlog's default traceback prints every local variable, which takes seconds."""
     structlog.reset_defaults()
     structlog.configure([structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)])
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _remembered_terms():
+    """Each test's server indexes the same texts anew."""
+    with patch.object(vocabulary(), "terms_of", cache(vocabulary().terms_of)):
+        yield
 
 
 def pytest_collection_finish():

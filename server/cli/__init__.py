@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from server import __version__
+from server.collector import collector_paused
 from server.errors import OperatorError, ToolError
 from server.interrupts import interrupt_on_sigterm
 
@@ -41,7 +42,8 @@ class _Commands(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         name, _, rest = super().resolve_command(ctx, args)
-        return name, typer.main.get_command(import_module(f"server.cli.{name}").cli), rest
+        with collector_paused():
+            return name, typer.main.get_command(import_module(f"server.cli.{name}").cli), rest
 
 
 def new_cli(**options: Any) -> typer.Typer:

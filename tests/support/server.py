@@ -111,7 +111,7 @@ async def server(store, database_url):
     with workers.listen("127.0.0.1", 0) as public, workers.listen("127.0.0.1", 0) as console:
         listeners = {"public": public, "console": console}
         async with httpx2.AsyncClient(timeout=90, trust_env=False, verify=False) as http:
-            server = Server(store, database_url, listeners, http, await store.model())
+            server = Server(store, database_url, listeners, http, await store.first_model())
             serving = asyncio.gather(
                 *(workers.serve_many(each, server.handle, name=name) for name, each in listeners.items())
             )

@@ -10,11 +10,14 @@ from server import app
 from server.demo import KEYS, DemoStore
 from server.magento.client import StoreClient
 from server.magento.facts import fetch_model
+from server.magento.model import StoreModel
 from server.settings import parse_settings
 from tests.support.demo_store import running_demo_store
 from tests.support.postgres import run
 
 KEY_NAMES = ("consumer_key", "consumer_secret", "access_token", "access_token_secret")
+_ANY_URL = "http://store.invalid"
+_first_models = {}
 
 
 def pytest_addoption(parser):
@@ -59,6 +62,15 @@ class Store:
     async def model(self):
         async with self.client() as client:
             return await fetch_model(client)
+
+    async def first_model(self):
+        """The same, but fetched only once for all the demo stores that hold the same data."""
+        if self.demo is None or self.demo.requests:
+            return await self.model()
+        key = (self.demo.dialect, repr(self.demo.input_limits), hash(self.demo.fingerprint()))
+        if key not in _first_models:
+            _first_models[key] = (await self.model()).model_dump_json().replace(self.url, _ANY_URL)
+        return StoreModel.model_validate_json(_first_models[key].replace(_ANY_URL, self.url))
 
 
 @cache

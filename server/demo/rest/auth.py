@@ -11,6 +11,7 @@ from base64 import b64encode
 from collections import OrderedDict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import quote, unquote, urlsplit
 
 from server.demo.faults import SeenRequest
@@ -22,6 +23,7 @@ CLOCK_TOLERANCE = 600
 REMEMBERED_NONCES = 100_000
 EVERYTHING = frozenset({"Magento_Backend::all"})
 _REQUIRED = ("consumer_key", "signature", "signature_method", "nonce", "timestamp", "token")
+_REMEMBERED = 4096  # the same parameter names come in most requests
 _DECODED_IN_PATHS = re.compile(r"[A-Za-z0-9_\-.~:@&=+$,/;%]")
 
 
@@ -144,10 +146,12 @@ def base_string(method: str, origin: str, path: str, parameters: Mapping[str, st
     return f"{method}&{_encode(origin + path)}&{_encode(joined)}"
 
 
+@lru_cache(_REMEMBERED)
 def _encode(text: str) -> str:
     return quote(text, safe="")
 
 
+@lru_cache(_REMEMBERED)
 def _natural_order(text: str) -> list[tuple[str, int]]:
     """PHP's strnatcmp: two runs of digits compare as numbers, and anything else by character."""
     return [("0", int(run)) if run else (other, 0) for run, other in re.findall(r"([0-9]{1,99})|(.)", text)]
