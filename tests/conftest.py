@@ -3,10 +3,10 @@ from functools import cache
 from unittest.mock import patch
 
 import pytest
-import structlog
 from hypothesis import settings
 
 from server.abilities.search.vocabulary import vocabulary
+from server.logs import configure_logs
 
 pytest_plugins = [
     "tests.support.postgres",
@@ -28,8 +28,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _plain_logs():
     """structlog's default traceback prints every local variable, which takes seconds."""
-    structlog.reset_defaults()
-    structlog.configure([structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)])
+    configure_logs()
 
 
 @pytest.fixture(autouse=True, scope="session")
