@@ -153,6 +153,7 @@ async def test_an_undo_does_not_overwrite_a_later_edit(assistant, shop):
 
 
 async def test_bad_details_are_refused_before_anything_is_sent(assistant, demo):
+    demo.requests.clear()
     for edit, sentence in [
         ({}, "Give at least one field"),
         ({"lastname": ""}, "cannot be without lastname"),
@@ -169,7 +170,7 @@ async def test_bad_details_are_refused_before_anything_is_sent(assistant, demo):
         ({"as_it_was": {"website_id": 2}}, "only an undo gives this argument"),
     ]:
         assert sentence in await assistant.refusal("update_customer", customer=1, **edit)
-    assert {each.method for each in demo.requests if each.path != "/graphql"} == {"GET"}
+    assert {each.method for each in demo.requests} == {"GET"}
 
 
 async def test_an_incomplete_old_address_is_named_since_it_blocks_every_save(assistant, shop, demo):
