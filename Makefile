@@ -26,6 +26,8 @@ bench: setup ## Measure speed and memory
 	$(BIN)/python -m tests.bench $(ARGS)
 
 lint: .venv/installed ## Check style, types and the direction of imports
+	@scripts/system-packages.sh phpcs
+	phpcs -q
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Usage: system-packages.sh NEED...    where a need is python, postgresql, nginx, chromium, npm, git or make.
+# Usage: system-packages.sh NEED...    where a need is python, postgresql, nginx, chromium, npm, git, make
+# or phpcs.
 # Installs what is missing on Debian and Ubuntu. Elsewhere it says what to install, and fails.
 set -eu
 cd "$(dirname "$0")/.."
@@ -34,6 +35,9 @@ packages() {
         case $manager:$need in
         apt:python) printf ' %s' "$(apt_python)" ;;
         apt:chromium) is_ubuntu || printf ' chromium-headless-shell' ;;
+        apt:phpcs) printf ' php-codesniffer' ;;
+        dnf:phpcs) printf ' php-pear-PHP-CodeSniffer' ;;
+        brew:phpcs) printf ' php-code-sniffer' ;;
         dnf:python) printf ' python3.12' ;;
         dnf:postgresql) printf ' postgresql-server' ;;
         brew:postgresql) printf ' postgresql@17' ;;

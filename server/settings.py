@@ -196,6 +196,8 @@ class Settings(BaseSettings):
         DEFAULT_REDIRECT_URIS
     )
     """The callbacks that a client may use."""
+    accept_magento_tokens: bool = False
+    """For scripts: take a Magento admin's or integration's token as a Bearer token. Needs the companion."""
     access_token_minutes: int = Field(60, ge=1, le=1440)
     """How long an access token lasts."""
     connection_days: int = Field(30, ge=1, le=365)

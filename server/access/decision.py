@@ -53,10 +53,7 @@ class Access:
             return f"the connection lacks the grant {grant}"
         if not self.narrowing.admits(tool):
             return "the URL narrows it out"
-        for route in tool.routes:
-            if not self.model.offers(route):
-                return f"the Magento integration lacks {route.resource}"
-        return None
+        return next(filter(None, map(self.model.why_closed, tool.routes)), None)
 
     def allows(self, tool: Tool) -> bool:
         return self.why_withheld(tool) is None

@@ -51,6 +51,8 @@ def _some_of(uses: Sequence[str]) -> str:
 
 
 async def _is_refused(client: StoreClient, model: StoreModel, route: Route) -> bool:
+    if model.why_absent(route):
+        return False
     if model.routes is not None:
         # The schema also leaves out the routes of a module that is switched off, which no tick would bring.
         return not model.offers(route) and str(route.resource).partition("::")[0] in model.modules

@@ -19,6 +19,7 @@ BASE_CURRENCY = "USD"
 class Shop:
     now: str  # UTC; whoever acts on the shop sets it first
     multi_source: bool = True
+    has_companion: bool = False
     last_ids: dict[str, int] = field(default_factory=dict)
 
     websites: dict[int, Row] = field(default_factory=dict)
@@ -57,6 +58,8 @@ class Shop:
     shipments: dict[int, Row] = field(default_factory=dict)
     creditmemos: dict[int, Row] = field(default_factory=dict)
     transactions: dict[int, Row] = field(default_factory=dict)
+
+    companion: dict[str, Any] = field(default_factory=dict)  # the tables that only its routes reach
 
     outbox: list[Row] = field(default_factory=list)
     gateway: list[Row] = field(default_factory=list)

@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl, urlsplit
 import orjson
 
 from server.demo import subjects
+from server.demo.companion import install as install_companion
 from server.demo.faults import Fault, FaultRule, SeenRequest
 from server.demo.rest.api import answer
 from server.demo.rest.auth import Doorkeeper, Keys
@@ -45,6 +46,7 @@ class DemoStore:
         orders: int = 1000,
         extra_products: int = 0,
         multi_source: bool = True,
+        companion: bool = False,
         dialect: Dialect = "2.4.6",
         input_limits: InputLimits | None = None,
     ) -> None:
@@ -61,6 +63,8 @@ class DemoStore:
         self._calendar_shift = (today or real_today) - real_today
         self.shop = invent_shop(today or real_today, orders=orders, multi_source=multi_source)
         add_filler(self.shop, extra_products)
+        if companion:
+            install_companion(self.shop)
 
         self._doorkeeper = Doorkeeper()
         self._lock = threading.RLock()

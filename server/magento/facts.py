@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from typing import Any, Literal
 
+from server.magento import companion
 from server.magento.client import StoreClient
 from server.magento.criteria import Criteria, among
 from server.magento.errors import MissingPermission, NoSuchRoute, Refused, StoreError, Unreachable
@@ -12,6 +13,7 @@ from server.magento.model import Attribute, Category, Stock, StoreModel, View, W
 from server.magento.paging import Record, Send, search_all
 from server.magento.request import ALL_VIEWS, graphql_query
 from server.magento.routes import catalog, customers, stock, store
+from server.magento.routes.companion.module import VERSIONS
 from server.magento.swagger import RestSchema, read_swagger
 
 Section = Literal[
@@ -44,6 +46,9 @@ async def fetch_model(client: StoreClient, *, graphql: bool = True) -> StoreMode
             facts[section] = await fetch(client.send)
         except (MissingPermission, NoSuchRoute) as refusal:
             facts["refused"][section] = str(refusal)
+    if companion.MODULE in facts["modules"]:
+        with suppress(NoSuchRoute):  # Magento's caches have not been cleaned since it was enabled
+            facts["companion"] = await client.send(VERSIONS())
     if schema := await _rest_schema(client.send):
         facts.update(rest_schema=schema, routes=sorted(each.key for each in schema.operations))
     if graphql:

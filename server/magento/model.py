@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict
 
+from server.magento.companion import Companion, why_unusable
 from server.magento.introspection import GraphqlSchema
 from server.magento.request import Route
 from server.magento.signing import Dialect
@@ -72,6 +73,7 @@ class StoreModel(Fact):
     sources: dict[str, str] = {}
     stocks: list[Stock] = []
     modules: list[str] = []
+    companion: Companion | None = None
     routes: list[str] | None = None  # those open to the integration; None if the store does not say
     rest_schema: RestSchema = RestSchema()  # the input of those routes
     graphql_schema: GraphqlSchema = GraphqlSchema()
@@ -133,7 +135,26 @@ class StoreModel(Fact):
         return found
 
     def offers(self, route: Route) -> bool:
-        return self.routes is None or route.key in self._route_keys
+        return self.why_closed(route) is None
+
+    def why_closed(self, route: Route) -> str | None:
+        if reason := self.why_absent(route):
+            return reason
+        if self.routes is not None and route.key not in self._route_keys:
+            return f"the Magento integration lacks {route.resource}"
+        return None
+
+    def why_absent(self, route: Route) -> str | None:
+        """A reason that no permission would remove."""
+        if route.is_companions and self.why_no_companion:
+            return self.why_no_companion
+        if route.module and route.module not in self.modules:
+            return f"the store lacks the module {route.module}"
+        return None
+
+    @cached_property
+    def why_no_companion(self) -> str | None:
+        return why_unusable(self.companion)
 
     @cached_property
     def _attributes_by_id(self) -> dict[int, Attribute]:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from urllib.parse import quote
 
 from server.errors import ToolError
+from server.magento.companion import PREFIX
 
 Method = Literal["GET", "POST", "PUT", "DELETE"]
 
@@ -49,6 +50,7 @@ class Route:
     resource: str | None  # the ACL resource that the integration needs; None if open to guests
     only_reads: bool = False  # for a POST that changes nothing
     answer_field: str | None = None  # all that is kept of the answer: a new record's id, if not called `id`
+    module: str | None = None  # one that a route of the companion needs, and a store may lack
 
     def __call__(
         self,
@@ -70,6 +72,10 @@ class Route:
     @cached_property
     def key(self) -> str:
         return route_key(self.method, self.template)
+
+    @cached_property
+    def is_companions(self) -> bool:
+        return self.template.startswith(PREFIX)
 
 
 def graphql_query(query: str, variables: Mapping[str, Any], view_code: str) -> StoreRequest:

@@ -74,10 +74,23 @@ class Store:
 
 
 @cache
-def live_store():
+def _live_model():
+    return run(_live_store().model())
+
+
+def _live_store():
     keys = {name: os.environ[f"STOREHAND_LIVE_{name.upper()}"] for name in KEY_NAMES}
-    store = Store(os.environ["STOREHAND_LIVE_STORE_URL"], keys)
-    model = run(store.model())
+    return Store(os.environ["STOREHAND_LIVE_STORE_URL"], keys)
+
+
+@cache
+def live_store(companion=False):
+    """Without `companion`, Storehand is not told of the module, and so keeps to stock REST."""
+    store, model = _live_store(), _live_model()
+    if not companion:
+        model = StoreModel.model_validate(model.model_dump() | {"companion": None})
+    elif model.why_no_companion:
+        pytest.skip(model.why_no_companion)
 
     async def known_model():
         return model
@@ -94,11 +107,18 @@ def demo_options():
 
 @pytest.fixture
 def store(request, demo_options):
+    companion = bool(request.node.get_closest_marker("companion"))
     if request.config.getoption("live"):
-        yield live_store()
+        yield live_store(companion)
     else:
-        with running_demo_store(**demo_options) as demo:
+        with running_demo_store(**demo_options, companion=companion) as demo:
             yield Store(demo.base_url, asdict(KEYS), demo)
+
+
+@pytest.fixture(params=["stock", pytest.param("companion", marks=pytest.mark.companion)])
+def has_companion(request):
+    """Runs the test twice: without the module and with it."""
+    return request.param == "companion"
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from server.abilities.rest.requests import Routes, path_names, route_of
 from server.abilities.rest.writing import kept
 from server.access.patterns import matches
 from server.changes.outcome import Outcome
+from server.magento import companion
 from server.magento.model import StoreModel
 from server.magento.swagger import Operation
 from server.settings import Settings
@@ -26,6 +27,7 @@ from server.tools.kit.tool import ReadTool, Tool, WriteTool
 log = structlog.get_logger()
 
 FOR_CUSTOMERS = "it acts as a signed-in customer"
+THE_COMPANIONS = "it is the companion's, which only named tools use"
 
 _PATH = re.compile(r"(/([A-Za-z0-9_][\w.-]*|\{\w+\}))+/?", re.ASCII)
 _LONGEST_PATH = 150  # so that a name stays within 255 characters
@@ -36,6 +38,8 @@ def why_left_out(operation: Operation) -> str | None:
         return None
     if is_for_customers(operation):
         return FOR_CUSTOMERS
+    if operation.path.startswith(f"/V1/{companion.PREFIX}"):
+        return THE_COMPANIONS
     if not _PATH.fullmatch(operation.path) or len(operation.path + operation.service) > _LONGEST_PATH:
         return "its path is of a form that cannot be filled in safely"
     own = parameters(operation)
@@ -93,7 +97,7 @@ def _methods(model: StoreModel) -> Iterator[tuple[Facts, list[Operation]]]:
                 operations.append(operation)
                 continue
             reason = "its name is taken"
-        if reason != FOR_CUSTOMERS:
+        if reason not in (FOR_CUSTOMERS, THE_COMPANIONS):
             log.warning("a REST route is left out", route=operation.key, reason=reason)
     return (methods[name] for name in sorted(methods))
 

@@ -54,7 +54,13 @@ class Route:
     resources: tuple[str, ...]  # all are needed; none for a route that is open to guests
     action: Callable[[Call], Any]
 
+    @property
+    def is_companions(self) -> bool:
+        return self.url.startswith("storehand/")
+
     def is_installed(self, shop: Shop) -> bool:
+        if self.is_companions:
+            return shop.has_companion
         return shop.multi_source or not self.url.startswith("inventory/")
 
     def match(self, segments: list[str]) -> dict[str, str] | None:

@@ -8,6 +8,7 @@ _MODULES = """
     Store Config Directory Backend Authorization Eav User Customer Cms Catalog Payment CatalogInventory
     Quote Bundle Sales Checkout Integration ConfigurableProduct Downloadable GroupedProduct Tax Newsletter
     SalesRule Shipping OfflinePayments OfflineShipping SalesInventory Webapi
+    CatalogRule CatalogSearch Cron Email Indexer MediaGallery PageCache Review Search Theme UrlRewrite Widget
 """
 _INVENTORY_MODULES = """
     Inventory InventoryApi InventoryCatalog InventoryCatalogApi InventoryReservations
@@ -40,7 +41,8 @@ def list_configs(call: Call) -> list[Row]:
 @route("GET", "modules", "Magento_Backend::admin")
 def list_modules(call: Call) -> list[str]:
     names = _MODULES + (_INVENTORY_MODULES if call.shop.multi_source else "")
-    return [f"Magento_{name}" for name in names.split()]
+    stock = [f"Magento_{name}" for name in names.split()]
+    return [*stock, "Storehand_Companion"] if call.shop.has_companion else stock
 
 
 def _config(view: Row, own_url: str) -> Row:

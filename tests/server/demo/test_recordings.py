@@ -233,7 +233,11 @@ def test_routes_need_the_resources_that_magento_asks_for():
         real = {
             (row["method"], row["url"]): row["acl_resources"] for row in csv.DictReader(table, delimiter="\t")
         }
-    ours = {(route.method, f"/V1/{route.url}"): ",".join(route.resources) or "anonymous" for route in ROUTES}
+    ours = {
+        (route.method, f"/V1/{route.url}"): ",".join(route.resources) or "anonymous"
+        for route in ROUTES
+        if not route.is_companions
+    }
     assert ours == {key: real.get(key) for key in ours}
 
 

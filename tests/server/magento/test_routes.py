@@ -14,7 +14,7 @@ from tests.support.shared import shared_file
 
 def declared_routes():
     modules = (
-        importlib.import_module(f"{routes.__name__}.{m.name}") for m in pkgutil.iter_modules(routes.__path__)
+        importlib.import_module(m.name) for m in pkgutil.walk_packages(routes.__path__, f"{routes.__name__}.")
     )
     found = {each for module in modules for each in vars(module).values() if isinstance(each, Route)}
     used = {route for tool in app.catalogue().values() for route in (*tool.routes, *tool.may_use)}
@@ -38,14 +38,16 @@ def magentos_resources():
 
 def test_each_route_exists_and_names_the_resource_that_magento_checks():
     real = magentos_resources()
-    ours = {(route.key, route.resource or "anonymous") for route in declared_routes()}
+    ours = {
+        (route.key, route.resource or "anonymous") for route in declared_routes() if not route.is_companions
+    }
     assert ours == {(key, real.get(key)) for key, _ in ours}
 
 
 def test_no_sku_is_taken_for_a_neighbouring_route():
     real = [key.split("/") for key in magentos_resources()]
     checked = 0
-    for route in (each for each in declared_routes() if "{sku}" in each.template):
+    for route in (each for each in declared_routes() if "{sku}" in each.template and not each.is_companions):
         parts, place = route.key.split("/"), route.template.split("/").index("{sku}")
         for other in real:
             alike = len(other) == len(parts) and all(

@@ -23,14 +23,14 @@ WRITERS = {name: tool for name, tool in app.catalogue().items() if isinstance(to
 # Clocks, counters and the record of what was sent, which no undo turns back.
 HISTORY = {"updated_at", "_updated_at", "now", "last_ids", "outbox"}
 
-each_tool = pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=[pytest.mark.live] if EXAMPLES[name].live else [])
-        for name in WRITERS
-        if name in EXAMPLES
-    ],
-)
+
+def case(name, live):
+    needs_companion = any(route.is_companions for route in WRITERS[name].routes)
+    return pytest.param(name, marks=[pytest.mark.live] * live + [pytest.mark.companion] * needs_companion)
+
+
+TESTED = [name for name in WRITERS if name in EXAMPLES]
+each_tool = pytest.mark.parametrize("name", [case(name, EXAMPLES[name].live) for name in TESTED])
 
 
 @pytest.fixture
@@ -39,8 +39,8 @@ def demo_options():
 
 
 @pytest.fixture
-async def example(name, shop, shelves):
-    offered = {"shop": shop, "shelves": shelves}
+async def example(name, store, shop, shelves):
+    offered = {"store": store, "shop": shop, "shelves": shelves}
     return await EXAMPLES[name](*(offered[each] for each in inspect.signature(EXAMPLES[name]).parameters))
 
 
@@ -178,7 +178,7 @@ def routes_of(name):
     return [*WRITERS[name].routes, *WRITERS[name].may_use]
 
 
-@pytest.mark.parametrize("name", [name for name in WRITERS if name in EXAMPLES])
+@pytest.mark.parametrize("name", [case(name, live=False) for name in TESTED])
 async def test_a_lost_answer_writes_once_and_leaks_nothing(name, example, server, demo, db, keeper):
     """It also uses no route that it has not declared, and needs no personal_data."""
     masked = await server.assistant(grants=set(server.runtime.oauth.scopes) - {"personal_data"})

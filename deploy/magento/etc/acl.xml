@@ -1,0 +1,26 @@
+<?xml version="1.0"?>
+<config xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+        xsi:noNamespaceSchemaLocation="urn:magento:framework:Acl/etc/acl.xsd">
+    <acl>
+        <resources>
+            <resource id="Magento_Backend::admin">
+                <resource id="Storehand_Companion::storehand" title="Storehand" sortOrder="75">
+                    <resource id="Storehand_Companion::pair" title="Pair assistants" sortOrder="10"/>
+                    <resource id="Storehand_Companion::approve" title="Approve changes" sortOrder="20"/>
+                    <resource id="Storehand_Companion::connections" title="Manage connections" sortOrder="30"/>
+                    <resource id="Storehand_Companion::reports" title="Reports" sortOrder="40"/>
+                    <resource id="Storehand_Companion::ops" title="Cron, modules and the audit log" sortOrder="50"/>
+                    <resource id="Storehand_Companion::logs" title="Logs and error reports" sortOrder="60"/>
+                    <resource id="Storehand_Companion::platform" title="Platform and security" sortOrder="70"/>
+                </resource>
+                <resource id="Magento_Backend::stores">
+                    <resource id="Magento_Backend::stores_settings">
+                        <resource id="Magento_Config::config">
+                            <resource id="Storehand_Companion::config" title="Storehand" sortOrder="200"/>
+                        </resource>
+                    </resource>
+                </resource>
+            </resource>
+        </resources>
+    </acl>
+</config>
