@@ -19,6 +19,7 @@ from tests.support.tokens import owner_token
 AMOUNTS = ("1.00", "2.00")  # two on each order, so that they also contend for it
 ORDERS = 250
 AT_ONCE = 12
+REFUNDS_PER_KILL = 4
 SETTINGS = {
     "allow_writes": True,
     "default_approvals": "none",
@@ -64,7 +65,7 @@ async def answer(assistant, tool, **arguments):
                 raise
         except httpx2.TransportError:
             pass
-        await asyncio.sleep(0.1)
+        await asyncio.sleep(0.5)
 
 
 async def refund(assistant, turns, arguments):
@@ -87,9 +88,14 @@ async def refund(assistant, turns, arguments):
             await asyncio.sleep(1)
 
 
-async def kill_at_random(master, chance, killed):
+async def kill_at_random(master, memos, chance, killed):
+    """Paced by progress. By the clock, a slow machine's keeper would die each time before it had settled
+    anything, and then wait out its back-off."""
+    first = len(memos)
     while True:
-        await asyncio.sleep(chance.uniform(0.05, 0.4))
+        await asyncio.sleep(chance.uniform(0.02, 0.2))
+        if len(memos) - first < (len(killed) + 1) * REFUNDS_PER_KILL:
+            continue
         with suppress(psutil.NoSuchProcess, IndexError):
             victim = chance.choice(master.children())
             victim.kill()
@@ -106,7 +112,8 @@ async def test_500_refunds_make_500_credit_memos(store, demo, database_url, db):
         demo.inject(fault, lambda request: is_write(request) and chance.random() < 0.06, times=None)
 
     with running_daemon(database_url, store, **SETTINGS) as daemon:
-        killing = asyncio.create_task(kill_at_random(psutil.Process(daemon.pid), random.Random(4), killed))
+        master = psutil.Process(daemon.pid)
+        killing = asyncio.create_task(kill_at_random(master, demo.shop.creditmemos, random.Random(4), killed))
         async with httpx2.AsyncClient(timeout=90, trust_env=False, verify=False) as http:
             assistant, turns = (
                 Assistant(http, daemon.mcp_url, owner_token(database_url)),
@@ -138,6 +145,6 @@ async def test_500_refunds_make_500_credit_memos(store, demo, database_url, db):
     # Or the test has proved nothing.
     happened = dict(await db.fetch("SELECT event, count(*) FROM audit_log GROUP BY 1"))
     print(f"{len(killed)} processes killed; {happened}")
-    assert len(killed) >= 10
+    assert len(killed) >= 50
     assert happened["change_outcome_unknown"] >= 30
     assert happened["change_not_applied"] >= 10
