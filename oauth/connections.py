@@ -43,14 +43,18 @@ async def create_static_token(
     scopes: Iterable[str],
     for_scripts: bool = False,
     lifetime: timedelta | None = None,
+    token: str | None = None,
 ) -> str:
-    """A token for a script, which cannot be shown again. Without a lifetime it lasts until revoked."""
+    """A token for a script, which cannot be shown again. Without a lifetime it lasts until revoked.
+
+    `token` is one that was issued elsewhere, in place of a new one.
+    """
     name, granted = checked_name(name), checked_scopes(config, scopes)
     if lifetime is not None and not timedelta(0) < lifetime <= _LONGEST_LIFETIME:
         raise InvalidValue(
             f"A token's lifetime must be above zero and at most {_LONGEST_LIFETIME.days} days."
         )
-    token = new_secret(Prefix.STATIC_TOKEN)
+    token = token or new_secret(Prefix.STATIC_TOKEN)
     async with db.transaction():
         connection_id = await db.fetchval(
             """WITH created AS (

@@ -206,7 +206,7 @@ def _with_links(endpoint: oauth.Endpoint) -> Endpoint:
 
 
 async def _in_good_standing(db: Connection, admin_id: str) -> bool:
-    return bool(await db.fetchval("SELECT active FROM admins WHERE id = $1", admin_id))
+    return bool(await db.fetchval("SELECT active AND barred IS NULL FROM admins WHERE id = $1", admin_id))
 
 
 def _own_origin(host: str, port: int) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import anyio
 
 from server import audit
+from server.access.agent import Agent
 from server.access.caller import Caller
 from server.access.decision import Access
 from server.access.narrowing import WHOLE, Narrowing
@@ -60,6 +61,7 @@ class Session:
         self.access = Access(
             caller, self.runtime.model, settings.allow_writes, narrowing, settings.enabled_areas
         )
+        self.agent = Agent(links.client, self.runtime.model, caller)
         # The user's answers by plan id, where the client can put questions to its user.
         self.consents: Mapping[str, bool] | None = None
         self.waits_for_jobs = True  # a command that runs its own job follows it instead
@@ -115,8 +117,11 @@ class Session:
         async with self._opening:
             return await storage.open_for(await self.db(), self.caller, file_id)
 
+    def reader(self) -> StoreReader:
+        return StoreReader(self.send, self.agent.model, self._send_as_integration)
+
     async def store(self) -> StoreReader:
-        reader = StoreReader(self.send, self.runtime.model)
+        reader = self.reader()
         if not reader.model.modules:
             await reader.boot()
         return reader
@@ -151,5 +156,9 @@ class Session:
             self._has_slot = True
 
     async def send(self, request: StoreRequest) -> Any:
+        self.take_slot()
+        return await self.agent.send(request)
+
+    async def _send_as_integration(self, request: StoreRequest) -> Any:
         self.take_slot()
         return await self.links.client.send(request)

@@ -1,4 +1,4 @@
-"""Local admins: who may sign in to the console and approve clients. Every change goes to the audit log."""
+"""Admins: who may sign in to the console and approve clients. Every change goes to the audit log."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,15 +10,21 @@ import pyotp
 
 import oauth
 from server.access import passwords
-from server.access.roles import ROLE_COLUMNS, Role
+from server.access.roles import MAGENTO_PREFIX, ROLE_COLUMNS, Role
 from server.db.connection import Connection
 from server.errors import OperatorError
 from server.keyring import Keyring
+from server.magento.acting import Actor
 from server.magento.names import suggest
 
 LONGEST_NAME = 100
+INTEGRATION_PREFIX = "integration:"
 
-ADMIN_COLUMNS = f"a.id, a.name, a.active, a.totp_seed IS NOT NULL AS has_totp, a.created_at, {ROLE_COLUMNS}"
+# Due after 8 s, so that with the time that a request takes, a role change holds within 10.
+STANDING_COLUMNS = """a.magento_account, a.stamp,
+    (a.barred IS NOT NULL OR a.checked_at < now() - interval '8 seconds') IS TRUE AS is_due"""
+ADMIN_COLUMNS = f"""a.id, a.name, a.active, a.barred, a.totp_seed IS NOT NULL AS has_totp, a.created_at,
+    {STANDING_COLUMNS}, {ROLE_COLUMNS}"""
 ADMINS = "admins a JOIN roles r ON r.name = a.role"
 
 
@@ -30,12 +36,22 @@ class Admin:
     active: bool
     has_totp: bool
     created_at: datetime
+    actor: Actor | None  # None for a local admin
+    barred: str | None  # by Magento, and why
+    is_due: bool  # Magento must be asked again before the role is relied on
 
     @classmethod
     def from_row(cls, row: asyncpg.Record) -> Self:
-        columns = {name: row[name] for name in cls.__dataclass_fields__}
-        columns["role"] = Role.from_row(row)
-        return cls(**columns)
+        columns = {**row, "role": Role.from_row(row), "actor": actor_in(row)}
+        return cls(**{name: columns[name] for name in cls.__dataclass_fields__})
+
+    @property
+    def can_act(self) -> bool:
+        return self.active and not self.barred
+
+
+def actor_in(row: asyncpg.Record) -> Actor | None:
+    return Actor(row["magento_account"], row["stamp"]) if row["magento_account"] else None
 
 
 @dataclass(frozen=True)
@@ -50,12 +66,14 @@ async def add_admin(db: Connection, config: oauth.Config, name: str, password: s
     name = name.strip()
     if not _is_usable(name):
         raise OperatorError(f"An admin's name must be one line of 1 to {LONGEST_NAME} printable characters.")
+    if name.lower().startswith((MAGENTO_PREFIX, INTEGRATION_PREFIX)):
+        raise OperatorError("Such names are kept for Magento's own accounts. Choose another name.")
     password_hash = passwords.hashed(password)
     async with db.transaction():
         await _check_role(db, role)
         admin_id = await db.fetchval(
             """INSERT INTO admins (name, role, password_hash) VALUES ($1, $2, $3)
-               ON CONFLICT (lower(name)) DO NOTHING RETURNING id""",
+               ON CONFLICT (lower(name)) WHERE magento_account IS NULL DO NOTHING RETURNING id""",
             *(name, role, password_hash),
         )
         if admin_id is None:
@@ -65,11 +83,20 @@ async def add_admin(db: Connection, config: oauth.Config, name: str, password: s
 
 
 async def find_admin(db: Connection, name: str) -> Admin | None:
-    """By name in any case, active or not."""
+    """By name in any case, active or not. Of Magento's accounts that have had the name, the latest."""
     name = name.strip()
     if not _is_usable(name):
         return None
-    row = await db.fetchrow(f"SELECT {ADMIN_COLUMNS} FROM {ADMINS} WHERE lower(a.name) = lower($1)", name)
+    row = await db.fetchrow(
+        f"""SELECT {ADMIN_COLUMNS} FROM {ADMINS} WHERE lower(a.name) = lower($1)
+            ORDER BY a.barred IS NOT NULL, a.checked_at DESC NULLS FIRST""",
+        name,
+    )
+    return Admin.from_row(row) if row else None
+
+
+async def admin_by_id(db: Connection, admin_id: str) -> Admin | None:
+    row = await db.fetchrow(f"SELECT {ADMIN_COLUMNS} FROM {ADMINS} WHERE a.id = $1", admin_id)
     return Admin.from_row(row) if row else None
 
 
@@ -88,16 +115,18 @@ async def list_admins(db: Connection) -> list[Admin]:
 
 async def set_password(db: Connection, config: oauth.Config, admin: Admin, password: str) -> None:
     """Signs the admin out and lifts a lock on their name. Their assistants and scripts keep working."""
+    _check_local(admin, "password")
     password_hash = passwords.hashed(password)
     async with db.transaction():
         await _update(db, admin, "password_hash", password_hash)
-        await _sign_out(db, admin)
+        await sign_out(db, admin.id)
         await passwords.SIGN_INS_BY_NAME.reset(db, await db.fetchval("SELECT lower($1)", admin.name))
         await config.audit(db, oauth.Event("admin_password_changed", admin.id))
 
 
 async def set_role(db: Connection, config: oauth.Config, admin: Admin, role: str) -> None:
     """Sessions and connections read the role on every request, so it holds for them at once."""
+    _check_local(admin, "role")
     async with db.transaction():
         await _check_role(db, role)
         await _update(db, admin, "role", role)
@@ -112,7 +141,7 @@ async def set_active(db: Connection, config: oauth.Config, admin: Admin, active:
         await config.audit(db, oauth.Event("admin_activated" if active else "admin_deactivated", admin.id))
         if active:
             return 0
-        await _sign_out(db, admin)
+        await sign_out(db, admin.id)
         return await oauth.revoke_subject(db, config, admin.id)
 
 
@@ -129,11 +158,12 @@ async def remove_admin(db: Connection, config: oauth.Config, admin: Admin) -> in
 
 async def enable_totp(db: Connection, config: oauth.Config, keyring: Keyring, admin: Admin) -> TotpSetup:
     """A new seed, in place of any earlier one. Sessions that began without it end."""
+    _check_local(admin, "second factor")
     secret = pyotp.random_base32()
     async with db.transaction():
         await _update(db, admin, "totp_seed", keyring.seal(secret))
         await _update(db, admin, "totp_last_step", 0)
-        await _sign_out(db, admin)
+        await sign_out(db, admin.id)
         await config.audit(db, oauth.Event("admin_totp_enabled", admin.id))
     # The host tells several stores apart in one app.
     account = f"{admin.name} at {urlsplit(config.public_url).hostname}".replace(":", " ")
@@ -141,6 +171,7 @@ async def enable_totp(db: Connection, config: oauth.Config, keyring: Keyring, ad
 
 
 async def disable_totp(db: Connection, config: oauth.Config, admin: Admin) -> None:
+    _check_local(admin, "second factor")
     async with db.transaction():
         await _update(db, admin, "totp_seed", None)
         await config.audit(db, oauth.Event("admin_totp_disabled", admin.id))
@@ -159,12 +190,26 @@ async def reseal(db: Connection, keyring: Keyring) -> int:
     return len(rows)
 
 
+async def sign_out(db: Connection, admin_id: str) -> None:
+    await db.execute("DELETE FROM console_sessions WHERE admin_id = $1", admin_id)
+
+
+def _check_local(admin: Admin, what: str) -> None:
+    if admin.actor:
+        raise OperatorError(f"{admin.name} is Magento's account. Change the {what} in Magento.")
+
+
 def _is_usable(name: str) -> bool:
     return 0 < len(name) <= LONGEST_NAME and name.isprintable()
 
 
 async def _check_role(db: Connection, role: str) -> None:
-    known = [name for (name,) in await db.fetch("SELECT name FROM roles ORDER BY name FOR KEY SHARE")]
+    if role.startswith(MAGENTO_PREFIX):
+        raise OperatorError(
+            "Only Magento gives out its roles. Copy this one with `storehand role add --like`."
+        )
+    local = "SELECT name FROM roles WHERE magento_id IS NULL ORDER BY name FOR KEY SHARE"
+    known = [name for (name,) in await db.fetch(local)]
     if role not in known:
         raise OperatorError(f"There is no role {role[:LONGEST_NAME]!r}. {suggest(role, known)}")
 
@@ -172,7 +217,3 @@ async def _check_role(db: Connection, role: str) -> None:
 async def _update(db: Connection, admin: Admin, column: str, value: object) -> None:
     if not await db.fetchval(f"UPDATE admins SET {column} = $2 WHERE id = $1 RETURNING id", admin.id, value):
         raise OperatorError(f"The admin {admin.name!r} has been removed.")
-
-
-async def _sign_out(db: Connection, admin: Admin) -> None:
-    await db.execute("DELETE FROM console_sessions WHERE admin_id = $1", admin.id)

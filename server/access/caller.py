@@ -1,17 +1,19 @@
 """The caller: an admin, their role as it is now, and the connection that they approved."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 from uuid import UUID
 
 import asyncpg
 
 import oauth
+from server.access.admins import STANDING_COLUMNS, Admin, actor_in, admin_by_id, find_admin
 from server.access.grants import PERSONAL_DATA
 from server.access.roles import EVERYTHING, OWNER, ROLE_COLUMNS, Role
 from server.db.connection import Connection
 from server.errors import OperatorError
+from server.magento.acting import Actor
 
 # Whoever can run commands on this machine holds the store's keys anyway.
 OPERATOR = UUID(int=0)
@@ -30,6 +32,8 @@ class Caller:
     profile: str | None = None
     for_scripts: bool = False
     rate_key: str = ""
+    actor: Actor | None = None  # None for a local admin
+    is_due: bool = field(default=False, compare=False)  # see `standing.confirmed`
 
     @classmethod
     def from_row(cls, row: asyncpg.Record) -> Self:
@@ -44,6 +48,8 @@ class Caller:
             profile=row["profile"],
             for_scripts=row["for_scripts"],
             rate_key=row["rate_key"],
+            actor=actor_in(row),
+            is_due=row["is_due"],
         )
 
     @property
@@ -63,7 +69,8 @@ class Usage(NamedTuple):
 _RATE_KEY = "CASE WHEN client_id IS NULL THEN connection_id::text ELSE subject END AS rate_key"
 _CALLERS = f"""
     SELECT subject, a.name AS admin, {ROLE_COLUMNS}, connection_id, client_name, scopes, areas, profile,
-           for_scripts, {_RATE_KEY}, coalesce(last_used_at < now() - interval '1 minute', true) AS idle
+           for_scripts, {_RATE_KEY}, coalesce(last_used_at < now() - interval '1 minute', true) AS idle,
+           {STANDING_COLUMNS}
     FROM {{}} JOIN admins a ON a.id = subject AND a.active JOIN roles r ON r.name = a.role"""
 _BY_TOKEN = (
     _CALLERS.format("oauth_live_tokens") + " WHERE token_hash = $1 AND (resource IS NULL OR resource = $2)"
@@ -113,23 +120,30 @@ async def _admit(
 async def local_caller(db: Connection, admin: str | None, grants: Iterable[str]) -> Caller:
     """For a command run on this machine: as the named admin, or as the operator, who holds every right."""
     if admin is None:
-        return _local(OPERATOR, "operator", Role(OWNER, frozenset({EVERYTHING})), grants)
-    row = await db.fetchrow(
-        f"""SELECT a.id, a.name, {ROLE_COLUMNS} FROM admins a JOIN roles r ON r.name = a.role
-            WHERE lower(a.name) = lower($1) AND a.active""",
-        admin,
-    )
-    if row is None:
+        return _operator(grants)
+    found = await find_admin(db, admin)
+    if found is None or not found.active:
         raise OperatorError(f"There is no active admin {admin!r}. See `storehand admin list`.")
-    return _local(UUID(row["id"]), row["name"], Role.from_row(row), grants)
+    return in_person(found, grants)
 
 
 async def caller_now(db: Connection, connection_id: UUID, local_grants: Iterable[str]) -> Caller | None:
     """Who a connection is at this moment, for work done after its request; None once it has ended."""
+    if connection_id == OPERATOR:
+        return _operator(local_grants)
     if row := await db.fetchrow(_BY_CONNECTION, connection_id):
         return Caller.from_row(row)
-    name = await db.fetchval("SELECT name FROM admins WHERE id = $1 AND active", str(connection_id))
-    return await local_caller(db, name, local_grants) if name or connection_id == OPERATOR else None
+    admin = await admin_by_id(db, str(connection_id))
+    return in_person(admin, local_grants) if admin and admin.active else None
+
+
+def in_person(admin: Admin, grants: Iterable[str]) -> Caller:
+    caller = _local(UUID(admin.id), admin.name, admin.role, grants)
+    return replace(caller, actor=admin.actor, is_due=admin.is_due)
+
+
+def _operator(grants: Iterable[str]) -> Caller:
+    return _local(OPERATOR, "operator", Role(OWNER, frozenset({EVERYTHING})), grants)
 
 
 def _local(admin_id: UUID, admin: str, role: Role, grants: Iterable[str]) -> Caller:

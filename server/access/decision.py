@@ -53,7 +53,8 @@ class Access:
             return f"the connection lacks the grant {grant}"
         if not self.narrowing.admits(tool):
             return "the URL narrows it out"
-        return next(filter(None, map(self.model.why_closed, tool.routes)), None)
+        closed = next(filter(None, map(self.model.why_closed, tool.routes)), None)
+        return closed or self.caller.role.why_magento_refuses(tool.routes)
 
     def allows(self, tool: Tool) -> bool:
         return self.why_withheld(tool) is None

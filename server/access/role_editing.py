@@ -24,7 +24,7 @@ async def list_roles(db: Connection) -> list[Role]:
 async def find_role(db: Connection, name: str) -> Role:
     known = {role.name: role for role in await list_roles(db)}
     if name not in known:
-        raise OperatorError(f"There is no role {name[:40]!r}. {suggest(name, known)}")
+        raise OperatorError(f"There is no role {name[:80]!r}. {suggest(name, known)}")
     return known[name]
 
 
@@ -48,6 +48,8 @@ async def save_role(db: Connection, role: Role) -> None:
 
 
 async def remove_role(db: Connection, role: Role) -> None:
+    if role.is_magentos:
+        raise OperatorError(f"{role.name} is Magento's role. Remove it there.")
     if role.name == OWNER:
         raise OperatorError(f"The role {OWNER} cannot be removed.")
     async with db.transaction():
@@ -62,8 +64,13 @@ async def remove_role(db: Connection, role: Role) -> None:
 
 def with_rights(role: Role, allow: Iterable[str], deny: Iterable[str], catalogue: Catalogue) -> Role:
     """Each word is an ACL resource, or a tool or an area, which stands for the resources that it needs."""
-    resources = role.resources | _rights(allow, catalogue)
-    denied = _rights(deny, catalogue)
+    allowed, denied = _rights(allow, catalogue), _rights(deny, catalogue)
+    if role.is_magentos and (allowed or denied):
+        raise OperatorError(
+            f"Magento decides the rights of {role.name}: change them under System > Permissions > User "
+            "Roles. Here it can only be limited, with --withhold, --read-only and --refund-limit."
+        )
+    resources = role.resources | allowed
     if denied and EVERYTHING in resources - denied:
         raise OperatorError(
             f"{role.name} holds {EVERYTHING}, which covers every right. Withhold tools instead."
@@ -95,7 +102,8 @@ def _rights(words: Iterable[str], catalogue: Catalogue) -> frozenset[str]:
 async def _store(db: Connection, role: Role, event: str) -> None:
     resources, withheld = sorted(role.resources), sorted(role.withheld_tools)
     await db.execute(
-        """UPDATE roles SET resources = $2, withheld_tools = $3, read_only = $4, daily_refund_limit = $5
+        """UPDATE roles SET resources = CASE WHEN magento_id IS NULL THEN $2 ELSE resources END,
+                            withheld_tools = $3, read_only = $4, daily_refund_limit = $5
            WHERE name = $1""",
         *(role.name, resources, withheld, role.read_only, role.daily_refund_limit),
     )

@@ -1,14 +1,18 @@
 """Roles: sets of Magento ACL resource ids, which may also withhold single tools."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
 
 import asyncpg
 
+from server.magento.request import Route
+
 EVERYTHING = "Magento_Backend::all"
 OWNER = "owner"
+MAGENTO_PREFIX = "magento:"  # of the names of Magento's own admins and roles
 RESOURCE = re.compile(r"[A-Za-z0-9]+_[A-Za-z0-9]+::[\w-]+")
 
 # Rights over Storehand itself.
@@ -33,5 +37,20 @@ class Role:
         resources, withheld = frozenset(row["resources"]), frozenset(row["withheld_tools"])
         return cls(row["role"], resources, withheld, row["read_only"], row["daily_refund_limit"])
 
+    @property
+    def is_magentos(self) -> bool:
+        return self.name.startswith(MAGENTO_PREFIX)
+
     def holds(self, resource: str) -> bool:
         return EVERYTHING in self.resources or resource in self.resources
+
+    def lacks_for(self, routes: Iterable[Route]) -> list[str]:
+        """What Magento would miss. It knows nothing of a local role, and asks only the integration."""
+        if not self.is_magentos:
+            return []
+        needed = {each.strip() for route in routes if route.resource for each in route.resource.split(",")}
+        return sorted(each for each in needed if not self.holds(each))
+
+    def why_magento_refuses(self, routes: Iterable[Route]) -> str | None:
+        lacking = self.lacks_for(routes)
+        return f"the role {self.name} lacks {', '.join(lacking)}, which REST asks for" if lacking else None

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from server.access.caller import Caller
 from server.access.decision import Access, as_if_in
 from server.access.roles import APPROVE_CHANGES
+from server.access.standing import StandingUnknown
 from server.changes import ledger, locks, records
 from server.changes.applying import EntityBusy, Moved
 from server.changes.limits import OverCeiling
@@ -68,7 +69,10 @@ async def approve(links: Links, person: Caller, change_id: str, address: str | N
         if why := why_not_approvable(person, change):
             raise NotDecided(why)
         await _check_argument_rights(links, person, change)
-        session = await session_of(links, change, address)
+        try:
+            session = await session_of(links, change, address)
+        except StandingUnknown as error:
+            raise NotDecided(f"{error} The change is still waiting.") from None
         if session is None:
             why = "The connection that asked for it has ended."
             return await _end(db, change, Status.CANCELLED, why, person, address)

@@ -9,6 +9,7 @@ from functools import partial
 
 import anyio
 
+from server.access.standing import StandingUnknown
 from server.changes import ledger, locks, records
 from server.changes.applying import Moved, apply
 from server.changes.batches import running as batches
@@ -134,7 +135,10 @@ async def _take_turn(db: Connection, links: Links, job: ChangeRecord) -> bool:
     )
     for row in rows:
         # Rights are those of this moment, row by row.
-        session = await session_of(links, job)
+        try:
+            session = await session_of(links, job)
+        except StandingUnknown:
+            return False
         if why := await _why_stop(db, job, row, session):
             await _drop_remaining(db, job, why)
             break

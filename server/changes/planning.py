@@ -1,7 +1,7 @@
 """Asks a tool for its plan, and for an undo checks first that nobody has edited what it would restore."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from server.changes.records import ChangeRecord
 from server.changes.rules import DEFAULT_RULES, Approval, ApprovalRule, approval_needed
 from server.changes.timing import Timing
 from server.errors import ToolError
+from server.magento.request import Route
 from server.plugins import guarding
 from server.runtime import Runtime
 from server.session import Forbidden, Session
@@ -93,6 +94,19 @@ def check_reach(session: Session, intent: Intent, plan: Plan) -> None:
     for area in plan.further_areas:
         if why := access.why_withheld(as_if_in(area, authority)):
             raise Forbidden(f"This also changes {area}, and {why}. Leave those fields out, or ask an admin.")
+    role = session.caller.role
+    if role.is_magentos and (why := role.why_magento_refuses(_routes_of(session.runtime, intent, plan))):
+        raise Forbidden(f"Magento would refuse this change, or its revert: {why}.")
+
+
+def _routes_of(runtime: Runtime, intent: Intent, plan: Plan) -> Iterator[Route]:
+    """An optional step, an undo and a revert use routes that the permitted tool does not insist on."""
+    tool = write_tool(runtime, intent.tool)
+    for step in plan.steps:
+        if fitting := [route for route in (*tool.routes, *tool.may_use) if route.leads_to(step.request)]:
+            yield min(fitting, key=lambda route: route.template.count("{"))
+    if plan.inverse and intent.timing.revert_at:
+        yield from write_tool(runtime, plan.inverse.tool).routes
 
 
 def inverse_of(change: ChangeRecord) -> Intent:

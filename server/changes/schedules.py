@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import structlog
 
+from server.access.standing import StandingUnknown
 from server.changes import ledger, locks, records
 from server.changes.applying import EntityBusy, Moved
 from server.changes.pipeline import proceed, store_preview
@@ -50,7 +51,7 @@ async def _attend(db: Connection, links: Links, change: ChangeRecord) -> None:
         if change.apply_at and change.status in (Status.SCHEDULED, Status.NOT_APPLIED):
             change = await _start(db, links, change)
         await _follow(db, links, change)
-    except _Blocked as blocked:
+    except (_Blocked, StandingUnknown) as blocked:
         since = change.revert_at if change.timing.is_over else change.apply_at
         if since and not change.alert and datetime.now(UTC) - since > _PATIENCE:
             await _alert(db, change, f"It is overdue, and still being tried. {blocked}")
@@ -97,7 +98,7 @@ async def _follow(db: Connection, links: Links, change: ChangeRecord) -> None:
 
 
 async def _revert(db: Connection, links: Links, change: ChangeRecord) -> None:
-    session = standing_session(links, change)
+    session = await standing_session(links, change)
     try:
         intent = inverse_of(change)
         plan = await make_plan(session, intent)

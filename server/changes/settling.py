@@ -5,9 +5,9 @@ from datetime import timedelta
 from server.changes import ledger, locks, records
 from server.changes.applying import settling_time, with_read_back
 from server.changes.records import ChangeRecord
+from server.changes.standing import agent_of
 from server.changes.verdict import Attempt, Status
 from server.db.connection import Connection
-from server.magento.reader import StoreReader
 from server.runtime import Links
 
 _MOST_IN_A_ROUND = 100
@@ -30,7 +30,7 @@ async def settle_due(links: Links) -> None:
 
 
 async def _settle(db: Connection, links: Links, change: ChangeRecord) -> None:
-    store = StoreReader(links.client.send, links.runtime.model)
+    store = (await agent_of(links, change)).reader()
     attempt = await with_read_back(links.runtime, store, change, change.attempt or Attempt())
     pause = min(settling_time(links.runtime), _STORE_DOWN_PAUSE)
     change = await ledger.conclude(db, change, attempt, waited=True, settle_in=pause)

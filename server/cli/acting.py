@@ -5,14 +5,17 @@ from typing import Annotated
 
 import typer
 
-from server.access import admins
-from server.access.caller import Caller, local_caller
+from server import app
+from server.access import admins, standing
+from server.access.caller import Caller, in_person, local_caller
 from server.access.grants import parse_grants
 from server.cli.database import Installation
 from server.errors import OperatorError
+from server.magento.client import StoreClient
 
 AdminOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The admin whose role applies. Default: the only one.")
+    str | None,
+    typer.Option(metavar="NAME", help="The admin whose role applies. Default: the only local one."),
 ]
 ScopeOption = Annotated[
     list[str] | None,
@@ -26,15 +29,38 @@ ForScripts = Annotated[
 
 
 async def acting_admin(at: Installation, name: str | None, scopes: Iterable[str]) -> Caller:
-    grants = parse_grants(scopes, at.config.scopes)
-    return await local_caller(at.db, await _only_admin(at) if name is None else name, grants)
+    return await admin_or_operator(at, await _only_admin(at) if name is None else name, scopes)
+
+
+async def admin_or_operator(at: Installation, name: str | None, scopes: Iterable[str]) -> Caller:
+    caller = await local_caller(at.db, name, parse_grants(scopes, at.config.scopes))
+    admin = await as_magento_has_it(at, caller)
+    return in_person(admin, caller.grants) if admin else caller
+
+
+async def as_magento_has_it(at: Installation, caller: Caller) -> admins.Admin | None:
+    """None unless the caller is a Magento admin whose standing was due to be checked."""
+    if not caller.is_due:
+        return None
+    try:
+        async with StoreClient(app.store_address(at.settings)) as client:
+            await standing.check(at.db, at.config, client, caller.admin_id)
+    except standing.StandingUnknown as unknown:
+        raise OperatorError(str(unknown)) from None
+    admin = await admins.admin_by_id(at.db, caller.admin_id)
+    if admin is None or admin.barred:
+        raise OperatorError(f"{caller.admin} cannot act: {admin.barred if admin else 'they were removed'}.")
+    return admin
 
 
 async def _only_admin(at: Installation) -> str:
-    match [admin.name for admin in await admins.list_admins(at.db) if admin.active]:
+    """Magento's own do not count, or the first to sign in would break every command that relies on this."""
+    match [admin.name for admin in await admins.list_admins(at.db) if admin.active and not admin.actor]:
         case [name]:
             return name
         case []:
-            raise OperatorError("There is no active admin: add one with `storehand admin add`.")
+            raise OperatorError(
+                "There is no active admin: add one with `storehand admin add`, or give --admin."
+            )
         case names:
             raise OperatorError(f"Say with --admin who this is for: {', '.join(names)}.")

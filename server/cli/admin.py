@@ -42,8 +42,8 @@ def list_admins() -> None:
         ("Name", "Role", "State", "TOTP", "Added"),
         (
             (
-                *(each.name, each.role.name, "enabled" if each.active else "disabled"),
-                *("on" if each.has_totp else "off", moment(each.created_at)),
+                *(each.name, each.role.name, _state(each)),
+                *("Magento's" if each.actor else "on" if each.has_totp else "off", moment(each.created_at)),
             )
             for each in on_database(lambda at: admins.list_admins(at.db))
         ),
@@ -95,9 +95,16 @@ def enable(name: str) -> None:
 
 @cli.command()
 def remove(name: str) -> None:
-    """Remove an admin, and end their connections and tokens. The audit log keeps their name."""
+    """Remove an admin, and end their connections and tokens. The audit log keeps their name.
+
+    One of Magento's can sign in again from there: to keep them out, use `disable`.
+    """
     ended = _on_admin(name, lambda at, admin: admins.remove_admin(at.db, at.config, admin))
     print(f"Removed the admin, and ended {counted(ended, 'connection')}.")
+
+
+def _state(admin: Admin) -> str:
+    return "disabled" if not admin.active else f"barred: {admin.barred}" if admin.barred else "enabled"
 
 
 def _on_admin(name: str, work: Callable[[Installation, Admin], Awaitable[T]]) -> T:

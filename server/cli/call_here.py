@@ -5,9 +5,8 @@ from datetime import timedelta
 from typing import Any
 
 from server import app
-from server.access.caller import local_caller
-from server.access.grants import parse_grants
 from server.calls import call_tool
+from server.cli.acting import admin_or_operator
 from server.cli.database import Installation, on_database
 from server.cli.tools import named_tool
 from server.db.snapshots import load_model
@@ -53,7 +52,7 @@ def call_here(
     app.store_address(settings)  # refused before any database is made
 
     async def call(at: Installation) -> tuple[Any, bool]:
-        caller = await local_caller(at.db, admin, parse_grants(scopes, at.config.scopes))
+        caller = await admin_or_operator(at, admin, scopes)
         runtime = app.build_runtime(settings, at.database_url, await model_for(at, tool))
         async with open_links(runtime) as links:
             session = Session(links, caller)

@@ -1,5 +1,7 @@
 """`storehand check`: the access decision, with the reasons that a client is never told."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Annotated
 from uuid import UUID
 
@@ -8,7 +10,7 @@ import typer
 from server.access.caller import Caller, caller_now
 from server.access.decision import Access
 from server.cli import new_cli
-from server.cli.acting import AdminOption, acting_admin
+from server.cli.acting import AdminOption, acting_admin, as_magento_has_it
 from server.cli.database import Installation, on_database
 from server.cli.known import known_abilities
 from server.cli.output import note, print_table
@@ -58,6 +60,7 @@ def check(
     print_table(
         ("Tool", "Area", "Kind", "Verdict"), ((t.name, t.area, kind(t), _verdict(access, t)) for t in tools)
     )
+    _show_what_rest_asks(access, tools)
     note(f"{access.caller.admin} ({access.caller.role.name}) may use {allowed} of {len(tools)}.")
     if names and allowed < len(tools):
         raise typer.Exit(1)
@@ -65,6 +68,8 @@ def check(
 
 async def _connected(at: Installation, connection: UUID) -> Caller:
     caller = await caller_now(at.db, connection, at.config.scopes)
+    if caller and await as_magento_has_it(at, caller):
+        caller = await caller_now(at.db, connection, at.config.scopes)
     if caller is None:
         raise OperatorError(f"There is no live connection {connection}. See `storehand token list`.")
     return caller
@@ -75,5 +80,21 @@ def _verdict(access: Access, tool: Tool) -> str:
         return f"withheld: {reason}"
     if tool.only_points:
         return "never run raw: it names the tool to use"
-    lacking = sorted({str(route.resource) for route in tool.may_use if not access.model.offers(route)})
-    return f"allowed, in part: the Magento integration lacks {', '.join(lacking)}" if lacking else "allowed"
+    closed = {access.model.why_closed(route) for route in tool.may_use}
+    closed.add(access.caller.role.why_magento_refuses(filter(access.model.offers, tool.may_use)))
+    reasons = sorted(filter(None, closed))
+    return f"allowed, in part: {'; '.join(reasons)}" if reasons else "allowed"
+
+
+def _show_what_rest_asks(access: Access, tools: Sequence[Tool]) -> None:
+    """For the tools that a Magento role may use by the admin panel's rules, and REST then refuses."""
+    needed_by: defaultdict[str, list[str]] = defaultdict(list)
+    for tool in filter(access.shows_changes_of, tools):
+        for routes, label in ((tool.routes, tool.name), (tool.may_use, f"part of {tool.name}")):
+            for resource in access.caller.role.lacks_for(filter(access.model.offers, routes)):
+                needed_by[resource].append(label)
+    if needed_by:
+        print("\nREST asks for more than the admin panel. Tick these in the Magento role, or go without:")
+        print_table(
+            ("", ""), ((f"  {each}", ", ".join(sorted(needed_by[each]))) for each in sorted(needed_by))
+        )

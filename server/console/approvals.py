@@ -3,7 +3,7 @@
 import math
 
 import oauth
-from server.access.caller import Caller, local_caller
+from server.access.caller import Caller, in_person
 from server.access.roles import APPROVE_CHANGES
 from server.changes import approvals
 from server.changes.outcome import ROWS_IN_A_PAGE
@@ -13,14 +13,14 @@ from workers.messages import Refusal, Response
 
 
 async def _show(visit: Visit) -> Response:
-    person = await _person(visit)
+    person = _person(visit)
     if change_id := visit.fields.one("id"):
         return await _one(visit, person, change_id)
     return visit.render("approvals.html", changes=await approvals.waiting(visit.links, person))
 
 
 async def _decide(visit: Visit) -> Response:
-    links, person, change_id = visit.links, await _person(visit), visit.fields.one("id")
+    links, person, change_id = visit.links, _person(visit), visit.fields.one("id")
     try:
         match visit.fields.one("decision"):
             case "approve":
@@ -64,8 +64,8 @@ async def _one(visit: Visit, person: Caller, change_id: str, error: str | None =
     )
 
 
-async def _person(visit: Visit) -> Caller:
-    return await local_caller(visit.db, visit.admin.name, visit.runtime.oauth.scopes)
+def _person(visit: Visit) -> Caller:
+    return in_person(visit.admin, visit.runtime.oauth.scopes)
 
 
 PAGE = Page(path="/approvals", menu="Approvals", right=APPROVE_CHANGES, get=_show, post=_decide)

@@ -6,7 +6,8 @@ from functools import partial
 import structlog
 
 import oauth
-from server.console import rendering, sessions, sign_in
+from server.access import standing
+from server.console import from_magento, rendering, sessions, sign_in
 from server.console.cookie import Cookie
 from server.console.forms import posted_fields
 from server.console.page import Fields, Page, View, Visit, redirect
@@ -20,7 +21,10 @@ log = structlog.get_logger()
 
 def site(pages: Sequence[Page]) -> Site:
     rendering.compile_templates()
-    endpoints: dict[str, dict[str, Endpoint]] = {sign_in.PATH: {"GET": sign_in.show, "POST": sign_in.submit}}
+    endpoints: dict[str, dict[str, Endpoint]] = {
+        sign_in.PATH: {"GET": sign_in.show, "POST": sign_in.submit},
+        from_magento.PATH: {"POST": from_magento.submit},
+    }
     for page in (Page(path="/", right=None, get=_home), *pages):
         views = {"GET": page.get, "POST": page.post}
         endpoints[page.path] = {
@@ -34,6 +38,8 @@ async def _answer(endpoint: Endpoint, request: Request, links: Links) -> Respons
         response = await endpoint(request, links)
     except Refusal as refusal:
         response = _problem(refusal.status, refusal.reason)
+    except standing.StandingUnknown as unknown:
+        response = _problem(503, f"{unknown} Local admins can still sign in, at {sign_in.PATH}.")
     except OUTAGES as error:
         log.error("database unavailable", cause=str(error) or type(error).__name__)
         response = _problem(503, "The database cannot be reached. Try again in a moment.")
@@ -48,6 +54,7 @@ async def _visit(pages: Sequence[Page], page: Page, view: View, request: Request
         return sign_in.ask(request)
     db = await links.database.connection()
     admin = await sessions.resume(db, cookie)
+    admin = await standing.confirmed(links, admin) if admin else None
     if admin is None:
         return sign_in.ask(request)
     if request.method == "POST":

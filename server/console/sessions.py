@@ -1,4 +1,4 @@
-"""Console sessions: begun by a password and perhaps a TOTP code, and stored as the hash of their cookie."""
+"""Console sessions: begun by a password and perhaps a TOTP code, or by Magento. Only a hash is stored."""
 
 import hmac
 import time
@@ -29,10 +29,10 @@ async def begin(
 ) -> Cookie | None:
     """The new session's cookie, or None, with the same work done whatever was wrong. Raises `Throttled`."""
     # Counted before the check and outside any transaction, so that parallel guesses each cost an attempt.
-    await _SIGN_INS_BY_ADDRESS.count(db, oauth.address_key(address))
+    await count_attempt(db, address)
     [(name_key, admin_id, password_hash, seed)] = await db.fetch(
         """SELECT typed, id, password_hash, totp_seed
-           FROM lower($1) typed LEFT JOIN admins ON lower(name) = typed""",
+           FROM lower($1) typed LEFT JOIN admins ON lower(name) = typed AND magento_account IS NULL""",
         name.strip(),
     )
     await passwords.SIGN_INS_BY_NAME.count(db, name_key)
@@ -60,8 +60,24 @@ async def begin(
     return cookie if began else None
 
 
+async def count_attempt(db: Connection, address: str) -> None:
+    """Raises `Throttled`."""
+    await _SIGN_INS_BY_ADDRESS.count(db, oauth.address_key(address))
+
+
+async def begin_for(db: Connection, runtime: Runtime, admin: Admin, address: str) -> Cookie:
+    """For an admin whom Magento has just vouched for, in the transaction that has locked their row."""
+    cookie = Cookie.new(runtime)
+    await db.execute(
+        "INSERT INTO console_sessions (token_hash, admin_id, expires_at) VALUES ($1, $2, now() + $3)",
+        *(oauth.digest(cookie.token), admin.id, IDLE_LIMIT),
+    )
+    await runtime.oauth.audit(db, oauth.Event("signed_in", admin.id, address=address))
+    return cookie
+
+
 async def resume(db: Connection, cookie: Cookie) -> Admin | None:
-    """The session's admin, with their role as it is now."""
+    """The session's admin, with their role as we know it now."""
     row = await db.fetchrow(
         f"""UPDATE console_sessions s SET expires_at = least(now() + $2, s.created_at + $3) FROM {ADMINS}
             WHERE token_hash = $1 AND least(expires_at, s.created_at + $3) > now()

@@ -1,4 +1,4 @@
-"""Signing in, which is the one page open to anybody, and signing out."""
+"""Signing in with a password, which is open to anybody, and signing out."""
 
 import re
 
@@ -25,7 +25,9 @@ def ask(request: Request) -> Response:
 
 async def show(request: Request, links: Links) -> Response:
     fields, cookie = Fields(request.query), Cookie.sent(links.runtime, request)
-    if cookie and await sessions.resume(await links.database.connection(), cookie):
+    admin = await sessions.resume(await links.database.connection(), cookie) if cookie else None
+    # While Magento is away, its admins need this form to sign in as a local one.
+    if admin and not admin.is_due:
         return redirect(_destination(fields))
     return _form(links.runtime, cookie, _destination(fields))
 
@@ -69,7 +71,13 @@ def _form(
 ) -> Response:
     cookie = sent or Cookie.new(runtime)
     response = rendering.render(
-        "sign_in.html", status, csrf=cookie.csrf, destination=destination, name=name, error=error
+        "sign_in.html",
+        status,
+        csrf=cookie.csrf,
+        destination=destination,
+        name=name,
+        error=error,
+        has_companion=runtime.model.companion is not None,
     )
     if sent is None:
         response.headers.append(cookie.header())

@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl, urlsplit
 import orjson
 
 from server.demo import subjects
+from server.demo.companion import identity
 from server.demo.companion import install as install_companion
 from server.demo.faults import Fault, FaultRule, SeenRequest
 from server.demo.rest.api import answer
@@ -90,6 +91,16 @@ class DemoStore:
         """The keys of a new integration that holds these ACL resources, and the one that comes with any."""
         held = frozenset(resources)
         return self._doorkeeper.add_integration(held and held | {"Magento_Backend::admin"})
+
+    def add_account(self, name: str, resources: Iterable[str], kind: str = "admin") -> Row:
+        """A new admin or integration in a role of its own. To change or bar it, edit the row."""
+        with self._lock:
+            return identity.add_account(self.shop, kind, name, resources)
+
+    def sign_in_assertion(self, account: Row, console_url: str) -> str:
+        """What the entry in the admin menu would post to the console."""
+        with self._lock:
+            return identity.issue_assertion(self._settings(), account, console_url)
 
     def fingerprint(self) -> bytes:
         """All the shop's data, sent e-mails and gateway calls included."""
@@ -168,20 +179,22 @@ class DemoStore:
             with self._lock:
                 self._late.append(request)
 
-    def _serve(self, request: SeenRequest) -> Response:
-        if self.maintenance:
-            return Response.html(MAINTENANCE_PAGE, 503)
-        clock = time.time() + self.clock_offset
-        settings = Settings(
+    def _settings(self) -> Settings:
+        return Settings(
             base_url=self.base_url,
             dialect=self.dialect,
             input_limits=self.input_limits,
-            clock=clock,
+            clock=time.time() + self.clock_offset,
             sees_port=self.sees_port,
             bearer_token=self.bearer_token,
         )
+
+    def _serve(self, request: SeenRequest) -> Response:
+        if self.maintenance:
+            return Response.html(MAINTENANCE_PAGE, 503)
+        settings = self._settings()
         with self._lock:
-            now = datetime.fromtimestamp(clock, UTC) + self._calendar_shift
+            now = datetime.fromtimestamp(settings.clock, UTC) + self._calendar_shift
             self.shop.now = f"{now:%Y-%m-%d %H:%M:%S}"
             if request.path == f"{urlsplit(self.base_url).path}/graphql":
                 # Here, since the master of `storehand demo` imports this package, and graphql-core is large.

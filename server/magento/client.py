@@ -13,6 +13,7 @@ import orjson
 
 from server import __version__
 from server.magento import errors
+from server.magento.acting import Actor
 from server.magento.request import ALL_VIEWS, GRAPHQL, StoreRequest
 from server.magento.routes.store import MODULES
 from server.magento.signing import BearerToken, Credentials, Dialect, Signable, authorization, encode_query
@@ -54,41 +55,47 @@ class StoreClient:
     async def __aexit__(self, *_: object) -> None:
         await self._pool.aclose()
 
-    async def send(self, request: StoreRequest) -> Any:
+    async def send(self, request: StoreRequest, actor: Actor | None = None) -> Any:
         """The store's JSON answer, or a `StoreError`. Reads are tried again; writes never are."""
         try:
             with anyio.fail_after(self._address.timeout):
-                answer = await self._retrying(request)
+                answer = await self._retrying(request, actor)
         except TimeoutError:
             raise errors.NoAnswer(f"The store did not answer within {self._address.timeout:g} s.") from None
-        except errors.MissingPermission:
-            await self._check_that_we_are_known()
+        except errors.MissingPermission as refusal:
+            if not isinstance(refusal, errors.RoleLacks):
+                await self._check_that_we_are_known()
             raise
         return (
             answer.get(request.answer_field) if request.answer_field and isinstance(answer, dict) else answer
         )
 
-    async def _retrying(self, request: StoreRequest) -> Any:
-        attempt = self._as_a_guest if request.path == GRAPHQL else self._in_either_dialect
+    async def _retrying(self, request: StoreRequest, actor: Actor | None) -> Any:
+        async def attempt() -> Any:
+            if request.path == GRAPHQL:
+                return await self._as_a_guest(request)
+            return await self._in_either_dialect(request, actor)
+
         for pause in _RETRY_PAUSES if request.only_reads else ():
             try:
-                return await attempt(request)
+                return await attempt()
             except errors.Crashed:
                 raise
             except (errors.Unreachable, errors.NoAnswer):
                 await anyio.sleep(pause)
-        return await attempt(request)
+        return await attempt()
 
     async def _as_a_guest(self, request: StoreRequest) -> Any:
         # GraphQL knows no `all`. Without the header, Magento takes its default view.
         url, headers = self._graphql_url, {} if request.scope == ALL_VIEWS else {"Store": request.scope}
-        response, body = await self._over_http("POST", url, url.path, headers, request.body)
+        response, body = await self._over_http("POST", url, url.path, headers, _content(request))
         return _whole_graphql(response, body) if request.keeps_errors else _parse_graphql(response, body)
 
-    async def _in_either_dialect(self, request: StoreRequest) -> Any:
-        signable, tried = self._signable(request), self.dialect  # a request beside this one may change it
+    async def _in_either_dialect(self, request: StoreRequest, actor: Actor | None = None) -> Any:
+        content, tried = _content(request), self.dialect  # a request beside this one may change it
+        signable = self._signable(request, actor, content)
         try:
-            return await self._exchange(signable, request.body, tried)
+            return await self._exchange(signable, content, tried)
         except errors.BadCredentials as refusal:
             # Nothing ran after a refused signature, so a write may go again too. A store that words its
             # refusals in another language gets a second try for reads alone.
@@ -96,7 +103,7 @@ class StoreClient:
             if not (may_repeat and signable.depends_on_dialect):
                 raise
         try:
-            answer = await self._exchange(signable, request.body, tried.other)
+            answer = await self._exchange(signable, content, tried.other)
         except errors.Refused as refusal:
             if not isinstance(refusal, errors.BadCredentials):
                 self.dialect = tried.other
@@ -120,19 +127,20 @@ class StoreClient:
         except errors.StoreError:
             return
 
-    def _signable(self, request: StoreRequest) -> Signable:
+    def _signable(self, request: StoreRequest, actor: Actor | None, content: bytes | None) -> Signable:
         # The schema is the one route outside /V1/.
         path = request.path if request.path.startswith("/") else f"/V1/{request.path}"
-        whole_path = f"{self._url.path}/rest/{request.scope}{path}"
+        acting = actor.prefix(self._address.credentials, request, path, content or b"") if actor else ""
+        whole_path = f"{self._url.path}/rest/{request.scope}{acting}{path}"
         return Signable(request.method, self._origin, whole_path, request.query)
 
-    async def _exchange(self, request: Signable, body: Any, dialect: Dialect) -> Any:
+    async def _exchange(self, request: Signable, content: bytes | None, dialect: Dialect) -> Any:
         target = f"{request.path}?{encode_query(request.query)}" if request.query else request.path
         headers = {"Authorization": authorization(self._address.credentials, request, dialect)}
-        return _parse(*await self._over_http(request.method, self._url, target, headers, body))
+        return _parse(*await self._over_http(request.method, self._url, target, headers, content))
 
     async def _over_http(
-        self, method: str, site: SplitResult, target: str, own_headers: dict[str, str], body: Any
+        self, method: str, site: SplitResult, target: str, own_headers: dict[str, str], content: bytes | None
     ) -> tuple[httpcore2.Response, bytes]:
         url = httpcore2.URL(scheme=site.scheme, host=site.hostname or "", port=site.port, target=target)
         headers = {
@@ -142,7 +150,6 @@ class StoreClient:
             "Content-Type": "application/json",
             "User-Agent": f"Storehand/{__version__}",
         }
-        content = None if method == "GET" else b"" if body is None else _to_json(body)
         try:
             async with self._pool.stream(
                 method,
@@ -201,6 +208,10 @@ def _whole_graphql(response: httpcore2.Response, body: bytes) -> Any:
             case {"errors": [{"message": "Internal server error"}, *_]}:
                 raise errors.Crashed("The storefront's GraphQL failed. Magento's exception.log says why.")
     return {"data": _parse_graphql(response, body)}
+
+
+def _content(request: StoreRequest) -> bytes | None:
+    return None if request.method == "GET" else b"" if request.body is None else _to_json(request.body)
 
 
 def _to_json(body: Any) -> bytes:

@@ -44,6 +44,14 @@ class MissingPermission(Refused):
     pass
 
 
+class RoleLacks(MissingPermission):
+    """The integration has the permission, and the admin for whom it acts has not."""
+
+
+class AccountBarred(Refused):
+    """Magento does nothing more for the admin, or not until they have signed in again."""
+
+
 class Unreachable(StoreError):
     """The request never got as far as Magento's code, so it changed nothing."""
 
@@ -98,6 +106,8 @@ def _from_magento(status: int, answer: dict[str, Any]) -> StoreError:
         return _unauthorized(message, parameters)
     if status == 404 and "does not match any route" in message:
         return NoSuchRoute("The store has no such REST route: the module that provides it may be disabled.")
+    if status == 400 and message == "Specified request cannot be processed.":
+        return NoSuchRoute("The store knows no such path: the companion module may be disabled.")
     if status == 404:
         return NotFound(message, parameters)
     if status > 500:
@@ -108,8 +118,19 @@ def _from_magento(status: int, answer: dict[str, Any]) -> StoreError:
 
 
 def _unauthorized(message: str, parameters: Any) -> Refused:
-    # The resource is a parameter, so this holds in any language.
-    if isinstance(parameters, dict) and "resources" in parameters:
+    # Told apart by their parameters, so this holds in any language.
+    named = parameters if isinstance(parameters, dict) else {}
+    if "barred" in named:
+        return AccountBarred(f"Magento no longer accepts this connection's admin: {named['barred']}.", named)
+    if "seal" in named:
+        return BadCredentials("The request was altered on its way to Magento. Check any proxy in between.")
+    if "resources" in named and "role" in named:
+        return RoleLacks(
+            f"The admin's Magento role, {named['role']}, lacks the permission {named['resources']}. An "
+            "administrator can tick it under System > Permissions > User Roles.",
+            named,
+        )
+    if "resources" in named:
         return MissingPermission(
             f"The Magento integration lacks the permission {parameters['resources']}. An administrator can "
             "tick it under System > Extensions > Integrations, on the API tab.",

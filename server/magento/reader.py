@@ -20,9 +20,13 @@ T = TypeVar("T")
 class StoreReader:
     """Lives for one call. What it looks up afresh goes into its own copy of the model."""
 
-    def __init__(self, send: paging.Send, model: StoreModel) -> None:
+    def __init__(
+        self, send: paging.Send, model: StoreModel, send_for_model: paging.Send | None = None
+    ) -> None:
+        """`send_for_model`, where `send` acts for an admin: the model is always the integration's."""
         self.model = model
         self._send = send
+        self._send_for_model = send_for_model or send
         self._refreshed: set[str] = set()
 
     @cached_property
@@ -52,7 +56,7 @@ class StoreReader:
 
     async def boot(self) -> None:
         """The store was down at the first start, so there is no model yet: read what every tool relies on."""
-        self.model = StoreModel(modules=await self.get(MODULES()))
+        self.model = StoreModel(modules=await self._send_for_model(MODULES()))
         await self.refresh("views")
 
     async def refresh(self, section: facts.Section) -> None:
@@ -78,12 +82,13 @@ class StoreReader:
             return
         change: dict[str, Any]
         try:
-            change = {section: await fetch(self.get)}
+            change = {section: await fetch(self._send_for_model)}
         except (MissingPermission, NoSuchRoute) as refusal:
             change = {"refused": {**self.model.refused, section: str(refusal)}}
         # Not model_copy, which would carry the cached properties over.
-        fields = {name: getattr(self.model, name) for name in StoreModel.model_fields}
-        self.model = StoreModel.model_construct(**fields | change)
+        kind = type(self.model)
+        fields = {name: getattr(self.model, name) for name in kind.model_fields}
+        self.model = kind.model_construct(**fields | change)
 
 
 async def together(*reads: Awaitable[T]) -> list[T]:

@@ -69,6 +69,10 @@ class Route:
             answer_field=self.answer_field,
         )
 
+    def leads_to(self, request: StoreRequest) -> bool:
+        pattern = "[^/]+".join(map(re.escape, _PARAMETER.split(self.template)))
+        return self.method == request.method and bool(re.fullmatch(pattern, request.path))
+
     @cached_property
     def key(self) -> str:
         return route_key(self.method, self.template)

@@ -3,8 +3,10 @@
 from functools import partial
 
 import orjson
+import structlog
 
 import oauth
+from server.access import magento_tokens, standing
 from server.access.caller import Caller, Usage, authenticate
 from server.access.narrowing import WHOLE, BadNarrowing, parse_narrowing
 from server.db.connection import OUTAGES
@@ -16,6 +18,8 @@ from server.runtime import Links, Runtime
 from server.session import Session
 from server.web import unavailable
 from workers.messages import BadJson, Refusal, Request, Response
+
+log = structlog.get_logger()
 
 # A body this small is read before the token is checked, so that one query can also count its calls.
 _SMALL_BODY_BYTES = 64 * 1024
@@ -40,6 +44,11 @@ class McpEndpoint:
             response = self._challenge(request)
         except Refusal as refused:
             response = _response(refusal(refused.reason, status=refused.status))
+        except oauth.Throttled as throttled:
+            response = _later(429, str(throttled), throttled.retry_after)
+        except standing.StandingUnknown as unknown:
+            log.warning("a Magento account is refused for now", cause=str(unknown))
+            response = _later(503, "Magento cannot confirm this token's role just now.", 5)
         except OUTAGES as outage:
             response = unavailable(outage)
         else:
@@ -55,17 +64,17 @@ class McpEndpoint:
         if token is None:
             raise _Unauthorized
         if request.method != "POST":
-            await self._authenticate(links, token)
+            await self._authenticate(request, links, token)
             return Response.text("Send MCP messages with POST.\n", 405, [("Allow", "POST")])
         if not _is_small(request):
-            await self._authenticate(links, token)
+            await self._authenticate(request, links, token)
         try:
             body = await request.json(MAX_BODY_BYTES)
         except BadJson as error:
-            await self._authenticate(links, token)
+            await self._authenticate(request, links, token)
             return _response(refusal(error.reason, Code.PARSE_ERROR))
         calls = count_calls(body) if self._runtime.settings.rate_limit else 0
-        caller, usage = await self._authenticate(links, token, calls)
+        caller, usage = await self._authenticate(request, links, token, calls)
         if calls:
             await audit_first_excess(Session(links, caller, address=request.client_address), usage, calls)
         exchange = Exchange(
@@ -77,13 +86,19 @@ class McpEndpoint:
         )
         return _response(await exchange.reply(body))
 
-    async def _authenticate(self, links: Links, token: str, calls: int = 0) -> tuple[Caller, Usage]:
-        found = await authenticate(
-            await links.database.connection(), token, self._runtime.oauth.resource, calls
-        )
-        if found is None:
+    async def _authenticate(
+        self, request: Request, links: Links, token: str, calls: int = 0
+    ) -> tuple[Caller, Usage]:
+        db, audience = await links.database.connection(), self._runtime.oauth.resource
+        magentos = magento_tokens.as_ours(token) if self._runtime.settings.accept_magento_tokens else None
+        found = await authenticate(db, magentos or token, audience, calls)
+        if found is None and magentos:
+            await magento_tokens.connect(links, token, request.client_address)
+            found = await authenticate(db, magentos, audience, calls)
+        caller = await standing.confirmed(links, found[0]) if found else None
+        if found is None or caller is None:
             raise _Unauthorized
-        return found
+        return caller, found[1]
 
     def _challenge(self, request: Request) -> Response:
         sent = oauth.bearer_token(request) is not None
@@ -101,6 +116,12 @@ def _session(request: Request, links: Links, caller: Caller) -> Session:
     except BadNarrowing as error:
         raise RpcError(Code.INVALID_PARAMS, str(error)) from None
     return Session(links, caller, narrowing, request.client_address)
+
+
+def _later(status: int, why: str, seconds: int) -> Response:
+    """Not a 401, on which a client would throw its tokens away."""
+    body = {"error": "temporarily_unavailable", "error_description": why}
+    return Response.json(body, status, [("Retry-After", str(seconds)), ("Cache-Control", "no-store")])
 
 
 def _is_small(request: Request) -> bool:

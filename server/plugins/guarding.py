@@ -35,7 +35,7 @@ def call_of(session: Session, name: str, arguments: Mapping[str, Any], undoes: s
 
 async def check(session: Session, name: str, args: Args, undoes: str | None = None) -> None:
     """Guards see the arguments as the tool will, so that no other spelling of a value gets past them."""
-    store = StoreReader(session.send, session.runtime.model)
+    store = session.reader()
     for plugin, guard in session.runtime.plugins.guards:
         call = call_of(session, name, args.model_dump(mode="json", exclude_unset=True), undoes)
         with session.reading():

@@ -6,10 +6,13 @@ from typing import Any
 
 import structlog
 
+from server.access.admins import Admin
+from server.access.agent import Agent
 from server.console import PAGES, gate
 from server.console.page import Page, Visit
 from server.errors import ToolError
-from server.magento.errors import StoreError
+from server.magento.errors import RoleLacks, StoreError
+from server.magento.paging import Send
 from server.magento.reader import StoreReader
 from server.magento.request import StoreRequest
 from server.plugins.installed import Plugins
@@ -43,20 +46,28 @@ def _endpoint(plugin: str, route: HttpRoute) -> Endpoint:
         return endpoint
 
     async def view(visit: Visit) -> Response:
-        return await endpoint(visit.request, visit.links)
+        return await endpoint(visit.request, visit.links, visit.admin)
 
     return gate.site([*PAGES, Page(path=route.path, right=route.right, get=view)])[route.path]
 
 
-async def _serve(plugin: str, handler: Handler, request: Request, links: Links) -> Response:
+async def _serve(
+    plugin: str, handler: Handler, request: Request, links: Links, admin: Admin | None = None
+) -> Response:
+    agent = Agent(links.client, links.runtime.model, admin)
+    store = StoreReader(
+        partial(_send, links, agent.send), agent.model, partial(_send, links, links.client.send)
+    )
     try:
-        response = await handler(StoreReader(partial(_send, links), links.runtime.model), request)
+        response = await handler(store, request)
         if not isinstance(response, Response):
             raise TypeError("A route must return a Response.")
         # A handler may answer with one object every time, and the console adds its headers to this one.
         return Response(response.status, response.body, list(response.headers))
     except Refusal:
         raise
+    except RoleLacks as error:
+        return Response.text(f"{error}\n", 403)
     except (StoreError, NoSlot) as error:
         # The store's own words are not for whoever can reach a route.
         log.warning("a route cannot read the store", plugin=plugin, cause=type(error).__name__)
@@ -68,7 +79,7 @@ async def _serve(plugin: str, handler: Handler, request: Request, links: Links) 
         return Response.text("Internal error.\n", 500)
 
 
-async def _send(links: Links, request: StoreRequest) -> Any:
+async def _send(links: Links, send: Send, request: StoreRequest) -> Any:
     """Under the same cap as tool calls, so that a busy route cannot keep every worker waiting."""
     with links.runtime.store_slots.take(links.runtime.settings.store_concurrency):
-        return await links.client.send(request)
+        return await send(request)

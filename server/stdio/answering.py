@@ -11,6 +11,7 @@ import structlog
 
 from server.access.caller import recognise
 from server.access.narrowing import Narrowing
+from server.access.standing import StandingUnknown, confirmed
 from server.db.connection import OUTAGES
 from server.mcp.definitions import Definitions
 from server.mcp.exchange import Exchange, Reply, audit_first_excess, count_calls, messages_in
@@ -59,6 +60,8 @@ class Answerer:
         except OUTAGES as outage:
             log.warning("database unavailable", cause=str(outage))
             return failure(body, "Storehand cannot reach its database. Try again shortly.")
+        except StandingUnknown as unknown:
+            return failure(body, str(unknown))
         except AccessEnded:
             raise
         except Exception:
@@ -73,9 +76,10 @@ class Answerer:
         calls = count_calls(body) if links.runtime.settings.rate_limit else 0
         definitions = self._definitions
         found = await recognise(await links.database.connection(), self._connection_id, calls)
-        if found is None:
+        caller = await confirmed(links, found[0]) if found else None
+        if found is None or caller is None:
             raise AccessEnded
-        caller, usage = found
+        usage = found[1]
         await audit_first_excess(Session(links, caller), usage, calls)
         exchange = Exchange(
             new_session=lambda: Session(links, caller, self._narrowing),

@@ -13,6 +13,8 @@
                     <resource id="Storehand_Companion::logs" title="Logs and error reports" sortOrder="60"/>
                     <resource id="Storehand_Companion::platform" title="Platform and security" sortOrder="70"/>
                 </resource>
+                <!-- Apart, so that ticking "Storehand" for an admin's role does not tick it. -->
+                <resource id="Storehand_Companion::act" title="Storehand: act for admins (integration only)" sortOrder="76"/>
                 <resource id="Magento_Backend::stores">
                     <resource id="Magento_Backend::stores_settings">
                         <resource id="Magento_Config::config">

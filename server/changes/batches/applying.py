@@ -15,6 +15,7 @@ from server.changes.batches.kind import Batcher, BatchRow, Values
 from server.changes.batches.sending import Delivery
 from server.changes.planning import batcher_of
 from server.changes.records import ChangeRecord, FromNow
+from server.changes.standing import agent_of
 from server.changes.verdict import Ending, Status
 from server.db.connection import Connection
 from server.errors import ToolError
@@ -39,7 +40,8 @@ async def next_batch(db: Connection, batcher: Batcher, job: ChangeRecord) -> lis
 
 async def apply_batch(db: Connection, links: Links, job: ChangeRecord, rows: Sequence[BatchRow]) -> None:
     """Raises a `ToolError` if the job cannot get on just now."""
-    batcher, store = batcher_of(links.runtime, job.tool), await reader_of(links)
+    batcher, store = batcher_of(links.runtime, job.tool), await reader_of(links, job)
+    delivery = await _delivery(links, job)
     if taken := await locks.hold(db, job.id, [each for row in rows for each in batcher.entities(row)]):
         raise EntityBusy(f"It waits for {taken[1]}, another change to {taken[0]}.")
     try:
@@ -60,7 +62,6 @@ async def apply_batch(db: Connection, links: Links, job: ChangeRecord, rows: Seq
             row.status = Status.APPLYING
         # On the connection that owns the change: if that has gone, so has the right to send.
         await _record(db, links, job, rows, may_take=timedelta(seconds=links.runtime.store.timeout))
-        delivery = Delivery(links.client.send)
         await delivery.deliver(stages)
         await _read_back(db, links, job, going, delivery)
     if delivery.trouble:
@@ -84,7 +85,7 @@ async def _read_back(
     waited = not delivery and await db.fetchval(
         "SELECT settle_at <= now() FROM changes WHERE id = $1", job.id
     )
-    now: Mapping[str, Values] = await batcher.read(await reader_of(links), job.plan.facts, rows)
+    now: Mapping[str, Values] = await batcher.read(await reader_of(links, job), job.plan.facts, rows)
     for row in rows:
         ending = delivery.ending(row.key) if delivery else Ending.LOST
         if ending is not Ending.LOST or waited or judging.has_arrived(row, now.get(row.key)):
@@ -98,7 +99,7 @@ async def follow_up(
     db: Connection, links: Links, job: ChangeRecord, rows: Sequence[BatchRow], *, last_try: bool = False
 ) -> None:
     """For rows that have ended, before that is recorded, so that a crash cannot leave it out."""
-    batcher, delivery = batcher_of(links.runtime, job.tool), Delivery(links.client.send)
+    batcher, delivery = batcher_of(links.runtime, job.tool), await _delivery(links, job)
     touched = [row for row in rows if row.done or row.status in (Status.APPLYING, Status.UNKNOWN)]
     if touched:
         await delivery.deliver(batcher.follow_up(job.plan.facts, touched))
@@ -128,8 +129,12 @@ def _with_status(rows: Sequence[BatchRow], status: Status) -> list[BatchRow]:
     return [row for row in rows if row.status is status]
 
 
-async def reader_of(links: Links) -> StoreReader:
-    store = StoreReader(links.client.send, links.runtime.model)
+async def _delivery(links: Links, job: ChangeRecord) -> Delivery:
+    return Delivery((await agent_of(links, job)).send)
+
+
+async def reader_of(links: Links, job: ChangeRecord) -> StoreReader:
+    store = (await agent_of(links, job)).reader()
     if not store.model.modules:
         await store.boot()
     return store

@@ -200,5 +200,5 @@ async def _still_to_do(db: Connection, links: Links, job: ChangeRecord) -> list[
         return [f"{batcher.without_follow_up} The cause: {job.plan.batch.not_followed_up}"]
     sample = await table.select(db, job.id, f"{table.TOOK_EFFECT} ORDER BY random() LIMIT {_SAMPLE}")
     with suppress(ToolError):
-        return list(await batcher.last_look(await reader_of(links), job.plan.facts, sample))
+        return list(await batcher.last_look(await reader_of(links, job), job.plan.facts, sample))
     return ["The storefront could not be asked whether it shows the change."]

@@ -2,12 +2,14 @@
 
 import re
 from decimal import Decimal
+from functools import cache, partial
 from typing import Any
 from urllib.parse import urlsplit
 
 import orjson
 
 from server.demo.faults import SeenRequest
+from server.demo.rest import acting
 from server.demo.rest.auth import Doorkeeper, allows
 from server.demo.rest.errors import MagentoError, Unauthorized
 from server.demo.rest.fields import only_fields
@@ -32,19 +34,29 @@ def answer(
         if url == "schema":
             scope_url = settings.base_url + "/rest/" + request.path.removeprefix(root).removesuffix("schema")
             return _json(describe(routes, shop, doorkeeper.resources_of(request, settings), scope_url))
+        held = cache(partial(doorkeeper.resources_of, request, settings))  # it spends a nonce
+        account = None
+        if shop.has_companion and (prefixed := acting.PATH.fullmatch(url)):
+            _require(held(), (acting.ACT,))
+            account, url = acting.account_in(prefixed, request, shop), prefixed["route"]
         if not re.match(r"V\d+/", url):
             raise MagentoError("Specified request cannot be processed.")
         route, path = routes.find(request.method, url.removeprefix("V1/"), shop)
         # A route that is open to guests never looks at the credentials, so wrong ones pass.
-        if route.resources and not allows(doorkeeper.resources_of(request, settings), route.resources):
-            raise Unauthorized(
-                "The consumer isn't authorized to access %resources.", resources=", ".join(route.resources)
-            )
+        if route.resources:
+            _require(held(), route.resources)
+        if account:
+            acting.require(account, route.resources)
         query, body = nested(request.query), _body(request)
         call = Call(shop=shop, settings=settings, store_id=store_id, path=path, query=query, body=body)
         return _json(only_fields(route.action(call), request.query.get("fields")))
     except MagentoError as error:
         return _json(error.body, error.status)
+
+
+def _require(held: frozenset[str], needed: tuple[str, ...]) -> None:
+    if not allows(held, needed):
+        raise Unauthorized("The consumer isn't authorized to access %resources.", resources=", ".join(needed))
 
 
 def _scope(shop: Shop, url: str) -> tuple[int, str]:

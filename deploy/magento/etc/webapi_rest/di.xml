@@ -1,0 +1,15 @@
+<?xml version="1.0"?>
+<config xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+        xsi:noNamespaceSchemaLocation="urn:magento:framework:ObjectManager/etc/config.xsd">
+    <type name="Magento\Webapi\Controller\Rest\RequestProcessorPool">
+        <arguments>
+            <argument name="requestProcessors" xsi:type="array">
+                <item name="storehandActing" xsi:type="object" sortOrder="10">Storehand\Companion\Model\Identity\ActingProcessor</item>
+            </argument>
+        </arguments>
+    </type>
+    <!-- Outermost, so that no other plug-in can say yes after it. -->
+    <type name="Magento\Framework\AuthorizationInterface">
+        <plugin name="storehandBothRoles" type="Storehand\Companion\Plugin\Identity\BothRoles" sortOrder="-100"/>
+    </type>
+</config>
