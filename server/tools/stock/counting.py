@@ -35,6 +35,8 @@ class StockEdit(Args):
     """Add this, or take off if negative."""
     in_stock: bool | None = None
     """By default it follows when the source is refilled or emptied."""
+    remove: bool = False
+    """Take the product off `source`."""
     settings: Annotated[StockSettings, Field(default_factory=StockSettings)]
     """For all sources. null returns one to the store's default."""
     earlier: UndoOnly[Earlier | None] = None
@@ -43,7 +45,9 @@ class StockEdit(Args):
     def _asks_one_thing(self) -> Self:
         if self.quantity is not None and self.adjust_by is not None:
             raise ValueError("Give quantity or adjust_by, not both")
-        if not (self.concerns_a_source or self.settings.model_fields_set or self.earlier):
+        if self.remove and (self.concerns_a_source or not self.source):
+            raise ValueError("With remove, give the source, and no quantity, adjust_by or in_stock")
+        if not (self.concerns_a_source or self.settings.model_fields_set or self.earlier or self.remove):
             raise ValueError("Give quantity, adjust_by, in_stock or settings")
         return self
 
@@ -58,7 +62,7 @@ class StockEdit(Args):
 
 def shelf_after(args: StockEdit, holding: Holding, before: Shelf | None, item_after: Record) -> Shelf | None:
     """None if the source does not carry the product."""
-    if before is None and not args.concerns_a_source:
+    if args.remove or (before is None and not args.concerns_a_source):
         return None
     old = before or NOTHING
     count = args.quantity if args.quantity is not None else old.quantity + (args.adjust_by or 0)

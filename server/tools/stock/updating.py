@@ -117,6 +117,8 @@ def _check(args: StockEdit, now: Holding, item_after: Record) -> None:
             f"{now.sku} is a {now.product['type_id']} product, which has no quantity of its own. Change its "
             "children's, or give only `in_stock` or `settings`."
         )
+    if args.remove and not now.by_source:
+        raise ToolError("This store has no sources to take a product off. Give `quantity: 0` instead.")
     least, most = (amount(item_after.get(f"{end}_sale_qty")) for end in ("min", "max"))
     if (args.settings.min_sale_qty or args.settings.max_sale_qty) and 0 < most < least and not args.earlier:
         raise ToolError(f"No cart could hold at least {quantity(least)} and at most {quantity(most)}.")
@@ -185,6 +187,8 @@ def _warnings(args: StockEdit, now: Holding, move: _Move, item_after: Record) ->
         yield "Stock is not managed for this product, so it stays on sale whatever its quantity."
     elif after.quantity > (move.before or NOTHING).quantity and not after.in_stock and args.in_stock is None:
         yield "It stays marked out of stock. To sell it, add `in_stock: true`."
+    if args.remove and move.before and len(now.shelves) == 1:
+        yield "No other source carries it."
     if not now.is_enabled:
         yield "The product is disabled, so shoppers cannot buy it."
 

@@ -111,7 +111,26 @@ async def test_without_sources_it_uses_the_stock_item(server, assistant, merchan
     assert await level(sku) == (5, True)
     await assistant.undo(await assistant.apply("update_stock", sku=sku, settings={"max_sale_qty": 3}))
     assert "switched off" in await assistant.refusal("update_stock", sku=sku, source="east", quantity=1)
+    assert "no sources" in await assistant.refusal("update_stock", sku=sku, source="default", remove=True)
     assert not [path for path in sent if path.startswith("inventory/")]
+
+
+@live
+async def test_a_product_is_taken_off_a_source_and_put_back(assistant, merchandise):
+    sku = await merchandise.product()
+    before = await assistant.call("get_stock", sku=sku)
+    for arguments in ({}, {"source": "default", "quantity": 0}):
+        assert "With remove" in await assistant.refusal("update_stock", sku=sku, remove=True, **arguments)
+
+    outcome = await assistant.apply("update_stock", sku=sku, source="default", remove=True)
+
+    assert moves(outcome) == {"quantity": (5, None), "in_stock": (True, None)}
+    assert outcome["warnings"] == ["No other source carries it."]
+    assert await merchandise.own("inventory/source-items") == []
+    again = await assistant.call("update_stock", sku=sku, source="default", remove=True)
+    assert again["status"] == "unchanged"
+    await assistant.undo(outcome)
+    assert await assistant.call("get_stock", sku=sku) == before
 
 
 async def test_sources(assistant, demo):
