@@ -39,7 +39,9 @@ _SCHEMA = build_schema(
     input CategoryFilterInput { ids: FilterEqualTypeInput }
     type CategoryResult { total_count: Int, items: [CategoryTree] }
     type StoreConfig { store_code: String, locale: String, timezone: String, base_currency_code: String }
-    input ProductAttributeFilterInput { sku: FilterEqualTypeInput, price: FilterRangeTypeInput }
+    input ProductAttributeFilterInput {
+        sku: FilterEqualTypeInput, category_id: FilterEqualTypeInput, price: FilterRangeTypeInput
+    }
     input FilterEqualTypeInput { eq: String, in: [String] }
     input FilterRangeTypeInput { from: String, to: String }
     type Products { total_count: Int, items: [ProductInterface] }
@@ -122,6 +124,7 @@ class _Storefront:
             for product in self._named(wanted.get("sku"))
             if value_in(product, self._id, "visibility") in _IN_CATALOG
             and self._mentions(product, words)
+            and self._is_listed_in(product, wanted.get("category_id"))
             and self._is_on_sale(product)
             and self._is_priced(product, wanted.get("price"))
         ]
@@ -178,6 +181,18 @@ class _Storefront:
             if each["link_type"] == "associated"
         ]
         return on_sale([each["sku"] for each in variants_of(self._shop, product)] + grouped)
+
+    def _is_listed_in(self, product: Row, wanted: Row | None) -> bool:
+        """An anchor lists its subcategories' products too."""
+        if not wanted:
+            return True
+        ids = wanted.get("in") or [wanted.get("eq")]
+        return any(
+            int(above) == own or value_in(self._shop.categories[int(above)], self._id, "is_anchor") == "1"
+            for own in product["_categories"]
+            for above in self._shop.categories[own]["path"].split("/")
+            if above in ids
+        )
 
     def _is_priced(self, product: Row, bounds: Row | None) -> bool:
         if not bounds:

@@ -68,8 +68,6 @@ Stage = Sequence[Write]  # these may be sent side by side; the next stage waits 
 class Batcher(ABC):
     """`facts` are those of the plan."""
 
-    without_follow_up: str = ""  # what is left to a person if the store refuses the `follow_up`
-
     @abstractmethod
     def entities(self, row: BatchRow) -> Sequence[str]:
         """What is locked while the row is applied."""
@@ -100,6 +98,10 @@ class Batcher(ABC):
     @abstractmethod
     def follow_up(self, facts: Facts, rows: Sequence[BatchRow]) -> Sequence[Stage]:
         """What must follow once these rows have changed. It may be sent more than once."""
+
+    @abstractmethod
+    def without_follow_up(self, facts: Facts) -> str:
+        """What is left to a person if the store refuses the `follow_up`."""
 
     @abstractmethod
     async def last_look(self, store: StoreReader, facts: Facts, sample: Sequence[BatchRow]) -> Sequence[str]:

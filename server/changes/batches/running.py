@@ -197,7 +197,7 @@ async def _still_to_do(db: Connection, links: Links, job: ChangeRecord) -> list[
     assert job.plan.batch
     batcher = batcher_of(links.runtime, job.tool)
     if job.plan.batch.not_followed_up:
-        return [f"{batcher.without_follow_up} The cause: {job.plan.batch.not_followed_up}"]
+        return [f"{batcher.without_follow_up(job.plan.facts)} The cause: {job.plan.batch.not_followed_up}"]
     sample = await table.select(db, job.id, f"{table.TOOK_EFFECT} ORDER BY random() LIMIT {_SAMPLE}")
     with suppress(ToolError):
         return list(await batcher.last_look(await reader_of(links, job), job.plan.facts, sample))

@@ -21,7 +21,7 @@ _TOP_LEVEL = ("name", "price", "status", "visibility", "weight")
 # A list that is sent replaces the whole of the stored one.
 _LISTS = ("product_links", "options", "media_gallery_entries", "tier_prices")
 _TYPE_LISTS = ("bundle_product_options", "downloadable_product_links", "downloadable_product_samples")
-_PRODUCT = {
+PRODUCT_INPUT = {
     **integers("id attribute_set_id status visibility"),
     **texts("sku name type_id created_at updated_at"),
     **dict.fromkeys(("price", "weight"), Decimal),
@@ -81,13 +81,13 @@ def remove_product(shop: Shop, product: Row) -> None:
 @route("POST", "products", PRODUCTS)
 def post_product(call: Call) -> Row:
     """With a SKU that is in use, it overwrites."""
-    return _saved(call, call.arg("product", _PRODUCT))
+    return _saved(call, call.arg("product", PRODUCT_INPUT))
 
 
 @route("PUT", "products/:sku", PRODUCTS)
 def put_product(call: Call) -> Row:
     """With an unknown SKU, it creates."""
-    return _saved(call, call.put_entity("product", _PRODUCT, "sku"))
+    return _saved(call, call.put_entity("product", PRODUCT_INPUT, "sku"))
 
 
 @route("DELETE", "products/:sku", PRODUCTS)

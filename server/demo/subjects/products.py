@@ -1,5 +1,6 @@
 """Products. Attribute values are kept as Magento's API shows custom ones: as text."""
 
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -58,13 +59,17 @@ def variants_of(shop: Shop, product: Row) -> list[Row]:
 
 @route("GET", "products", PRODUCTS)
 def search_products(call: Call) -> Row:
+    return search_among(call, call.shop.products.values(), lambda each: show(call.shop, each, call.store_id))
+
+
+def search_among(call: Call, candidates: Iterable[Row], shown: Callable[[Row], Row]) -> Row:
     names = {*call.shop.attributes, *_OWN_COLUMNS, *_JOINED_COLUMNS}
     known = Columns(names, lambda product, name: _column(call, product, name), invalid_attribute)
-    products = list(call.shop.products.values())
+    products = list(candidates)
     orders = call.arg("searchCriteria", CRITERIA).get("sort_orders") or ()
     if call.store_id != ADMIN_STORE and any(order.get("field") == "price" for order in orders):
         products = [product for product in products if _in_price_index(call, product)]
-    return search(call, products, known, lambda product: _show(call.shop, product, call.store_id))
+    return search(call, products, known, shown)
 
 
 @route("GET", "products/:sku", PRODUCTS)
@@ -75,7 +80,7 @@ def get_product(call: Call) -> Row:
 
 def show_with_stock(shop: Shop, product: Row, store_id: int) -> Row:
     """Only a single product carries its stock item; a list does not."""
-    shown = _show(shop, product, store_id)
+    shown = show(shop, product, store_id)
     shown["extension_attributes"]["stock_item"] = shop.stock_items[product["id"]]
     return shown
 
@@ -84,7 +89,7 @@ def show_with_stock(shop: Shop, product: Row, store_id: int) -> Row:
 def list_variants(call: Call) -> list[Row]:
     left_out = dict.fromkeys(("extension_attributes", "options", "media_gallery_entries"))
     variants = variants_of(call.shop, product_by_sku(call.shop, call.arg("sku", str)))
-    return [visible(_show(call.shop, variant, call.store_id) | left_out) for variant in variants]
+    return [visible(show(call.shop, variant, call.store_id) | left_out) for variant in variants]
 
 
 def _in_price_index(call: Call, product: Row) -> bool:
@@ -117,7 +122,7 @@ def _column(call: Call, product: Row, name: str) -> Any:
     return Decimal(value) if numeric and value is not None else value
 
 
-def _show(shop: Shop, product: Row, store_id: int) -> Row:
+def show(shop: Shop, product: Row, store_id: int) -> Row:
     values = values_in(product, store_id)
     shown = pick(product, "id", "sku")
     shown |= {name: kind(values.pop(name)) for name, kind in _TOP_LEVEL.items() if name in values}

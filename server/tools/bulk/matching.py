@@ -14,9 +14,11 @@ from server.magento.model import View
 from server.magento.names import scope_of
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
+from server.magento.request import ALL_VIEWS
 from server.magento.routes import catalog
+from server.magento.routes.companion.products import SEARCH
 from server.tools.bulk.wishes import Wish
-from server.tools.products import filters, levels, parts, values
+from server.tools.products import filters, lean, levels, parts, values
 from server.tools.products.filters import ProductFilter
 
 ROUTES = filters.MAY_USE
@@ -47,7 +49,10 @@ async def count(store: StoreReader, wanted: ProductFilter, view: View | None) ->
         await store.refresh("categories")  # a subcategory may be newer than the model
     await _check_exist(store, wanted.skus or ())
     criteria = await filters.criteria_for(store, wanted, "id")
-    total = (await store.search(catalog.PRODUCTS, criteria, 1, 0, scope_of(view))).total
+    if search := filters.lean_search(store, wanted):
+        total = (await search.page(criteria, 1, 0, scope_of(view))).total
+    else:
+        total = (await store.search(catalog.PRODUCTS, criteria, 1, 0, scope_of(view))).total
     if not total:
         raise ToolError("No product matches that filter. Try it with search_products.")
     if total > MOST_ROWS:
@@ -63,7 +68,7 @@ async def wishes_for(
     matched_skus: set[str] = set()
     variant_ids: set[int] = set()
     part_skus: dict[str, str] = {}
-    async for page in _pages(store, wanted, view):
+    async for page in _pages(store, wanted, view, with_parts=wish.sets_prices):
         wishes = []
         for product in page:
             matched_ids.add(product["id"])
@@ -77,10 +82,7 @@ async def wishes_for(
         yield wishes
     childs_share = replace(wish.only_prices_and_stock(), note=_AS_A_CHILD)
     for ids in _in_pages(sorted(variant_ids - matched_ids) if childs_share.asks_anything else ()):
-        criteria = Criteria(fields="sku").sorted_by("entity_id")
-        skus = [
-            each["sku"] for each in await search_among(store, catalog.PRODUCTS, "entity_id", ids, criteria)
-        ]
+        skus = await _skus_with(store, "entity_id", ids)
         matched_skus.update(sku.casefold() for sku in skus)
         yield [replace(childs_share, sku=sku) for sku in skus]
     others = (sku for key, sku in part_skus.items() if key not in matched_skus and wish.sets_prices)
@@ -90,25 +92,49 @@ async def wishes_for(
 
 async def _check_exist(store: StoreReader, skus: Sequence[str]) -> None:
     """A search just finds fewer, but a change would leave a mistyped one out without a word."""
-    found = await search_among(store, catalog.PRODUCTS, "sku", skus, Criteria(fields="sku"))
-    known = {each["sku"].casefold() for each in found}
+    known = {sku.casefold() for sku in await _skus_with(store, "sku", skus)}
     if missing := [sku for sku in skus if sku.casefold() not in known]:
         raise values.no_such_product(missing[0])
 
 
-async def _pages(store: StoreReader, wanted: ProductFilter, view: View | None) -> AsyncIterator[list[Record]]:
+async def _skus_with(store: StoreReader, field: str, keys: Sequence[str]) -> list[str]:
+    if store.model.offers(SEARCH):
+        found = await lean.Search(store).among(field, keys, ALL_VIEWS)
+    else:
+        criteria = Criteria(fields="sku").sorted_by("entity_id")
+        found = await search_among(store, catalog.PRODUCTS, field, keys, criteria)
+    return [each["sku"] for each in found]
+
+
+async def _pages(
+    store: StoreReader, wanted: ProductFilter, view: View | None, *, with_parts: bool
+) -> AsyncIterator[list[Record]]:
     if wanted.category:
         await store.refresh("categories")
     criteria, last = (await filters.criteria_for(store, wanted, _FIELDS)).sorted_by("entity_id"), 0
+    search, scope = filters.lean_search(store, wanted, ["price_type"], ["variants"]), scope_of(view)
     while True:
         # By id, since an edit meanwhile would shift numbered pages.
         after = criteria.where("entity_id", last, "gt")
-        page, total = await store.search(catalog.PRODUCTS, after, _PAGE, 0, scope_of(view))
-        found = await levels.levels_of(store, page) if wanted.by_stock and page else None
-        yield [each for each in page if found is None or wanted.admits(found[each["id"]])]
+        if search:
+            page, total = await search.page(after, _PAGE, 0, scope)
+            yield await _with_parts(store, page, scope) if with_parts else page
+        else:
+            page, total = await store.search(catalog.PRODUCTS, after, _PAGE, 0, scope)
+            found = await levels.levels_of(store, page) if wanted.by_stock and page else None
+            yield [each for each in page if found is None or wanted.admits(found[each["id"]])]
         if not page or len(page) >= total:
             return
         last = page[-1]["id"]
+
+
+async def _with_parts(store: StoreReader, page: list[Record], scope: str) -> list[Record]:
+    """Only stock REST lists the parts of bundle and grouped products."""
+    ids = [each["id"] for each in page if each["type_id"] in ("bundle", "grouped")]
+    criteria = Criteria(fields=_FIELDS).sorted_by("entity_id")
+    found = await search_among(store, catalog.PRODUCTS, "entity_id", ids, criteria, scope)
+    whole = {each["id"]: each for each in found}
+    return [whole.get(each["id"], each) for each in page]
 
 
 def _own_share(wish: Wish, product: Record) -> Wish:

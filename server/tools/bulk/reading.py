@@ -14,9 +14,10 @@ from server.magento.paging import Record
 from server.magento.reader import StoreReader, together
 from server.magento.request import Route
 from server.magento.routes import catalog, prices, stock
+from server.magento.routes.companion.products import SEARCH
 from server.tools.bulk import fields
 from server.tools.kit.results import money, quantity
-from server.tools.products import values
+from server.tools.products import lean, specials, values
 from server.tools.products.levels import DEFAULT_SOURCE, has_sources
 
 ALL_VIEWS_ID = 0
@@ -32,6 +33,7 @@ class Needs(NamedTuple):
     cost: bool = False
     stock: bool = False
     record: bool = False
+    codes: Collection[str] = ()  # of the record's attributes
     type: bool = False  # whether it is a bundle, which the price routes do not tell
 
     @classmethod
@@ -41,6 +43,7 @@ class Needs(NamedTuple):
             cost="cost" in names,
             stock=any(map(fields.source_in, names)),
             record=any(fields.is_attribute(name) or fields.category_in(name) for name in names),
+            codes=list(filter(fields.is_attribute, names)),
         )
 
 
@@ -75,6 +78,8 @@ class Product:
             comparable(model, own, values.stored_values(each).get(own)) if each else None
             for each in (self.record, self.in_view)
         )
+        if view and self.in_view and "overrides" in self.in_view:
+            return there if own in self.in_view["overrides"] else None
         # Stock REST does not show overrides, so one that equals the default passes for none.
         return (None if there == everywhere else there) if view else everywhere
 
@@ -113,11 +118,10 @@ async def read(
     unclear = [
         each.sku for each in found.values() if whole or not each.prices or (needs.stock and not each.stock)
     ]
-    records = await records_of(store, None, unclear)
+    records = await _with_values(store, None, unclear, needs.codes)
     if needs.type and not whole:
-        bundles = _PRODUCT.where("type_id", "bundle")
-        records |= _by_sku(await search_among(store, catalog.PRODUCTS, "sku", skus, bundles))
-    in_view = await records_of(store, view, skus) if view and needs.record else {}
+        records |= await _bundles(store, skus)
+    in_view = await _with_values(store, view, skus, needs.codes) if view and needs.record else {}
     # The price routes ignore the case of ASCII letters only.
     respelt = [each["sku"] for key, each in records.items() if key in found and each["sku"] != found[key].sku]
     await _add_prices(store, found, respelt, needs)
@@ -134,6 +138,25 @@ async def read(
 
 async def records_of(store: StoreReader, view: View | None, skus: Iterable[str]) -> dict[str, Record]:
     return _by_sku(await search_among(store, catalog.PRODUCTS, "sku", skus, _PRODUCT, scope_of(view)))
+
+
+async def _with_values(
+    store: StoreReader, view: View | None, skus: Iterable[str], codes: Collection[str]
+) -> dict[str, Record]:
+    """Records that hold at least their categories and these attributes."""
+    if not store.model.offers(SEARCH):
+        return await records_of(store, view, skus)
+    search = lean.Search(store, sorted(codes), ["overrides"] if view else ["overrides", "categories"])
+    return _by_sku(await search.among("sku", skus, scope_of(view)))
+
+
+async def _bundles(store: StoreReader, skus: Sequence[str]) -> dict[str, Record]:
+    if store.model.offers(SEARCH):
+        found = await _with_values(store, None, skus, ())
+        return {key: each for key, each in found.items() if each["type_id"] == "bundle"}
+    return _by_sku(
+        await search_among(store, catalog.PRODUCTS, "sku", skus, _PRODUCT.where("type_id", "bundle"))
+    )
 
 
 def _by_sku(records: Iterable[Record]) -> dict[str, Record]:
@@ -172,7 +195,7 @@ async def _untangle_dates(store: StoreReader, view: View | None, found: dict[str
     for scope in {None, view}:
         held = {key: each.prices.get(scope.id if scope else ALL_VIEWS_ID, {}) for key, each in found.items()}
         tangled = [found[key].sku for key, each in held.items() if each.get("tangled")]
-        for key, record in (await records_of(store, scope, tangled)).items():
+        for key, record in (await _with_values(store, scope, tangled, specials.CODES)).items():
             stored = values.custom_values(record)
             held.get(key, {}).update({name: _day(stored.get(f"{name}_date")) for name in fields.SPECIAL[1:]})
 

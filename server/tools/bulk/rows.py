@@ -32,16 +32,17 @@ class RowMaker:
 
     async def rows(self, wishes: Sequence[Wish]) -> list[BatchRow]:
         store = self._store
+        codes = {(await names.attribute(store, code)).code for wish in wishes for code in wish.attributes}
         needs = Needs(
             special=any(wish.sets_prices for wish in wishes),
             cost=any("cost" in wish.prices for wish in wishes),
             stock=any(wish.quantities for wish in wishes),
             record=any(wish.attributes or wish.sets_categories for wish in wishes),
+            codes=codes,
             type=any(wish.sets_special or "cost" in wish.prices for wish in wishes),
         )
         if any(source not in (None, *store.model.sources) for wish in wishes for source in wish.quantities):
             await store.refresh("sources")
-        codes = {(await names.attribute(store, code)).code for wish in wishes for code in wish.attributes}
         if not codes <= self._codes:
             self._codes, self._forms = self._codes | codes, {}
         products = await reading.read(store, self._view, [wish.sku for wish in wishes], needs)
@@ -74,7 +75,7 @@ class RowMaker:
         basis.update([fields.inherited(name) for name in basis if self._view and name in fields.PRICES])
         if "url_key" in after:
             notes.append("A new URL key moves the product's page. The old address redirects to it.")
-        if not self._view and len(self._store.model.views) > 1 and after.keys() & self._overridable:
+        if not self._view and after.keys() & self._kept_by_views(product):
             notes.append("A view that overrides one of these attributes keeps its own value.")
         row = BatchRow(
             product.sku, self._now(product, sorted(basis)), after, by_difference=wish.by_difference
@@ -87,6 +88,12 @@ class RowMaker:
             if pair != [now[name], value]:
                 row.labels[name] = pair
         return row
+
+    def _kept_by_views(self, product: Product) -> set[str]:
+        """Without the companion, all that a view could override."""
+        if product.record and "overrides" in product.record:
+            return set(product.record["overrides"])
+        return self._overridable if len(self._store.model.views) > 1 else set()
 
     def _now(self, product: Product, wanted: Sequence[str]) -> Values:
         return {name: product.value(self._store.model, self._view, name) for name in wanted}
@@ -149,7 +156,8 @@ class RowMaker:
                 if self._view or stored is None:
                     raise ToolError("Use update_product for a view's URL key, or to make one anew.")
                 urls.check_form(stored)
-            as_default = self._view and stored == product.value(self._store.model, None, code)
+            own, default = (product.value(self._store.model, each, code) for each in (self._view, None))
+            as_default = self._view and stored == default != own
             wanted[code] = None if as_default else stored
         return wanted
 

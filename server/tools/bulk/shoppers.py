@@ -10,9 +10,15 @@ from server.tools.products import storefront
 
 _REINDEX = "run `bin/magento indexer:reindex catalog_product_price` and `bin/magento cache:clean full_page`"
 NOT_REINDEXED = f"Still to do: the prices are saved, but listings may show the old ones until you {_REINDEX}."
+NOTHING_REINDEXED = (
+    "Still to do: the changes are saved, but shoppers may not see them until you run `bin/magento "
+    "indexer:reindex` and `bin/magento cache:clean full_page`."
+)
 
 
-async def still_to_do(store: StoreReader, view: View | None, sample: Sequence[BatchRow]) -> list[str]:
+async def still_to_do(
+    store: StoreReader, view: View | None, sample: Sequence[BatchRow], *, rules_renewed: bool
+) -> list[str]:
     view = view or store.model.default_view
     if view is None or not sample:
         return []
@@ -35,6 +41,7 @@ async def still_to_do(store: StoreReader, view: View | None, sample: Sequence[Ba
             f"The storefront ({view.code}) shows {'; '.join(other[:3])}. Unless it adds tax, the website has "
             f"a price of its own, or a cache holds the old one: {_REINDEX}."
         )
-    if ruled := [row.key for row, product in seen if product.under_catalog_rule and "price" in row.done]:
+    ruled = [row.key for row, product in seen if product.under_catalog_rule and "price" in row.done]
+    if ruled and not rules_renewed:
         notes.append(f"Still to do, for {ruled[0]} and any like it. {storefront.STALE_RULE_PRICES}")
     return notes

@@ -11,7 +11,8 @@ from server.magento.criteria import Criteria
 from server.magento.model import View
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog, categories, prices, products, stock
-from server.tools.bulk import fields, matching, pricing, reading, shoppers, stocking, wishes, writing
+from server.magento.routes.companion.products import SEARCH
+from server.tools.bulk import fields, mass, matching, pricing, reading, shoppers, stocking, wishes, writing
 from server.tools.bulk.arguments import BulkUpdate
 from server.tools.bulk.rows import RowMaker
 from server.tools.bulk.wishes import Wish
@@ -25,12 +26,11 @@ tools = Toolset("products")
 _ROWS_AT_A_TIME = 500
 # Of the store's time for a row, reads included.
 _SECONDS = {"prices": 0.001 + storefront.REFRESH_SECONDS_A_SKU, "source": 0.008, "request": 0.3, "save": 0.6}
+_SECONDS_BY_COMPANION = {"reindex": 0.015, "values": 0.002, "category": 0.02}
 _PRICES_SHOWN = ("price", *fields.SPECIAL)
 
 
 class _Products(Batcher):
-    without_follow_up = shoppers.NOT_REINDEXED
-
     def entities(self, row: BatchRow) -> Sequence[str]:
         return [product_entity(row.key)]
 
@@ -51,15 +51,8 @@ class _Products(Batcher):
 
     def weigh(self, facts: Facts, row: BatchRow) -> Weight:
         attributes = {name: value for name, value in row.after.items() if fields.is_attribute(name)}
-        seconds = (
-            _SECONDS["prices"] * bool(row.after.keys() & fields.PRICES)
-            + _SECONDS["source" if facts["has_sources"] else "request"]
-            * any(map(fields.source_in, row.after))
-            + _SECONDS["request"] * sum(bool(fields.category_in(name)) for name in row.after)
-            + _SECONDS["save"] * bool(attributes or row.after.get("price", "") is None)
-        )
         moves = [Decimal(), *pricing.moves(row)]
-        return Weight(seconds, -min(moves), max(moves), asking.concerns_of(attributes))
+        return Weight(_seconds(facts, row), -min(moves), max(moves), asking.concerns_of(attributes))
 
     async def read(self, store: StoreReader, facts: Facts, rows: Sequence[BatchRow]) -> Mapping[str, Values]:
         view, wanted = await reading.view_of(store, facts), {name for row in rows for name in row.before}
@@ -75,15 +68,43 @@ class _Products(Batcher):
         return stocking.recounted(row, now)
 
     async def writes(self, store: StoreReader, facts: Facts, rows: Sequence[BatchRow]) -> Sequence[Stage]:
-        return await writing.stages(store, await reading.view_of(store, facts), rows)
+        by_companion = _by_companion(facts) and mass.is_offered(store.model)
+        return await writing.stages(
+            store, await reading.view_of(store, facts), rows, by_companion=by_companion
+        )
 
     def follow_up(self, facts: Facts, rows: Sequence[BatchRow]) -> Sequence[Stage]:
+        if _by_companion(facts):
+            return mass.reindex(rows)
         repriced = [row.key for row in rows if row.after.keys() & _PRICES_SHOWN]
         return [[Write(repriced, storefront.refresh)]] if repriced else []
 
+    def without_follow_up(self, facts: Facts) -> str:
+        return shoppers.NOTHING_REINDEXED if _by_companion(facts) else shoppers.NOT_REINDEXED
+
     async def last_look(self, store: StoreReader, facts: Facts, sample: Sequence[BatchRow]) -> Sequence[str]:
         repriced = [row for row in sample if row.done.keys() & _PRICES_SHOWN]
-        return await shoppers.still_to_do(store, await reading.view_of(store, facts), repriced)
+        view = await reading.view_of(store, facts)
+        return await shoppers.still_to_do(store, view, repriced, rules_renewed=_by_companion(facts))
+
+
+def _by_companion(facts: Facts) -> bool:
+    """Settled with the plan, so that what the companion's routes write is always followed by its reindex."""
+    return bool(facts.get("by_companion"))
+
+
+def _seconds(facts: Facts, row: BatchRow) -> float:
+    edited = any(map(fields.is_attribute, row.after)) or row.after.get("price", "") is None
+    categories = sum(bool(fields.category_in(name)) for name in row.after)
+    seconds = _SECONDS["prices"] * bool(row.after.keys() & fields.PRICES)
+    seconds += _SECONDS["source" if facts["has_sources"] else "request"] * any(
+        map(fields.source_in, row.after)
+    )
+    if not _by_companion(facts):
+        return seconds + _SECONDS["request"] * categories + _SECONDS["save"] * edited
+    ours = _SECONDS_BY_COMPANION
+    edit = _SECONDS["save"] if row.after.keys() & mass.USUALLY_SAVED else ours["values"]
+    return seconds + ours["reindex"] + ours["category"] * categories + edit * edited
 
 
 @tools.write(
@@ -96,7 +117,7 @@ class _Products(Batcher):
         *(prices.SPECIAL_PRICES_DELETE, prices.COSTS, prices.COSTS_SAVE, prices.COSTS_DELETE),
         *(stock.SOURCE_ITEMS, stock.SOURCE_ITEMS_SAVE, stock.SOURCE_ITEMS_DELETE),
         *(stock.STOCK_ITEM, stock.STOCK_ITEM_SAVE, categories.ASSIGN, categories.UNASSIGN),
-        *(storefront.REFRESH, products.SAVE, *forms.ROUTES, *matching.ROUTES),
+        *(storefront.REFRESH, products.SAVE, *forms.ROUTES, *matching.ROUTES, *mass.ROUTES),
     ],
     destructive=True,
     everyday=True,
@@ -121,9 +142,13 @@ async def bulk_update_products(store: StoreReader, args: BulkUpdate) -> Plan:
         entities=(),
         batch=Batch(expected_rows=count),
         effects=list(_effects(store, args, view, areas)),
-        warnings=[*notes, *([overrides.INFERRED] if view else ())],
+        warnings=[*notes, *([overrides.INFERRED] if view and not store.model.offers(SEARCH) else ())],
         inverse=ToolCall(tool="bulk_update_products"),
-        facts={"view": view and view.id, "has_sources": levels.has_sources(store.model)},
+        facts={
+            "view": view and view.id,
+            "has_sources": levels.has_sources(store.model),
+            "by_companion": mass.is_offered(store.model),
+        },
         further_areas=areas,
     )
 
@@ -171,7 +196,7 @@ def _effects(
         )
     if "prices" in areas:
         yield f"Amounts are in {store.model.base_currency(view)}. Changed prices are reindexed."
-    if "prices" in areas and (args.reprice or not args.sale):
+    if "prices" in areas and (args.reprice or not args.sale) and not mass.is_offered(store.model):
         yield storefront.STALE_RULE_PRICES
     if view:
         yield f"Prices and status hold for the website {view.website.code}; stock and categories, for all."

@@ -1,4 +1,4 @@
-"""The requests for a batch of rows: Magento's batch routes, and one for each product where it has none."""
+"""The requests for a batch of rows: routes for many products, and one for each where there is none."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -6,21 +6,28 @@ from typing import Any
 from server.changes.batches.kind import BatchRow, Stage, Values, Write
 from server.magento.errors import rejections
 from server.magento.model import View
+from server.magento.names import scope_of
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.request import Route
 from server.magento.routes import categories, prices, stock
-from server.tools.bulk import fields, reading
+from server.magento.routes.companion.products import SET_MEMBERS
+from server.tools.bulk import fields, mass, reading
 from server.tools.bulk.reading import ALL_VIEWS_ID
 from server.tools.products import forms, levels, saving
 
 Entries = Mapping[str, Sequence[Any]]  # by SKU, its part of a request's list
 
 
-async def stages(store: StoreReader, view: View | None, rows: Sequence[BatchRow]) -> list[Stage]:
+async def stages(
+    store: StoreReader, view: View | None, rows: Sequence[BatchRow], *, by_companion: bool
+) -> list[Stage]:
     """Saves go first: one writes back the prices and stock that it found, and must not race the others."""
     to_do = {row.key: row.to_do for row in rows}
     by_save = await _only_a_save_empties(store, view, to_do)
+    edits = _edits(to_do, by_save)
+    at_once = await mass.without_a_save(store, edits) if by_companion else {}
+    saved = {sku: wanted for sku, wanted in edits.items() if sku not in at_once}
     views = (
         [each.id for each in store.model.views if each.website == view.website] if view else [ALL_VIEWS_ID]
     )
@@ -37,6 +44,7 @@ async def stages(store: StoreReader, view: View | None, rows: Sequence[BatchRow]
     }
     ended, begun = _special_prices(rows, views)
     in_turn = [
+        *mass.values(at_once, scope_of(view)),
         *_for_all(prices.BASE_PRICES_SAVE, "prices", priced("price")),
         *_for_all(prices.SPECIAL_PRICES_DELETE, "prices", ended),
         *_for_all(prices.SPECIAL_PRICES_SAVE, "prices", begun),
@@ -44,9 +52,13 @@ async def stages(store: StoreReader, view: View | None, rows: Sequence[BatchRow]
         *_for_all(prices.COSTS_DELETE, "skus", no_cost),
         *(_source_items(rows) if levels.has_sources(store.model) else _stock_items(rows)),
         # Each saves the whole category.
-        *(write for row in rows for write in _memberships(row)),
+        *(
+            mass.memberships(rows)
+            if by_companion and store.model.offers(SET_MEMBERS)
+            else (write for row in rows for write in _memberships(row))
+        ),
     ]
-    return [await _saves(store, view, to_do, by_save), *([write] for write in in_turn)]
+    return [await _saves(store, view, saved, by_companion=by_companion), *([write] for write in in_turn)]
 
 
 def _for_all(route: Route, name: str, entries: Entries) -> list[Write]:
@@ -145,9 +157,8 @@ async def _only_a_save_empties(
     return {str(each["sku"]) for each in costs if each["store_id"] != ALL_VIEWS_ID}
 
 
-async def _saves(
-    store: StoreReader, view: View | None, to_do: Mapping[str, Values], by_save: set[str]
-) -> list[Write]:
+def _edits(to_do: Mapping[str, Values], by_save: set[str]) -> dict[str, Values]:
+    """By SKU, what none of Magento's own batch routes can write."""
     edits = {
         sku: {
             name: value
@@ -156,12 +167,19 @@ async def _saves(
         }
         for sku, wanted in to_do.items()
     }
-    records = await reading.records_of(store, view, [sku for sku in edits if edits[sku]])
+    return {sku: wanted for sku, wanted in edits.items() if wanted}
+
+
+async def _saves(
+    store: StoreReader, view: View | None, edits: Mapping[str, Values], *, by_companion: bool
+) -> list[Write]:
+    records = await reading.records_of(store, view, edits)
     known: dict[tuple[int, str], forms.Form] = {}
     writes = []
     for sku in edits:
         if record := records.get(sku.casefold()):
             kind = record["attribute_set_id"], record["type_id"]
             known[kind] = known.get(kind) or await forms.form_of(store, *kind)
-            writes.append(Write.one(sku, saving.save_request(record, known[kind], edits[sku], view)))
+            request = saving.save_request(record, known[kind], edits[sku], view, by_companion=by_companion)
+            writes.append(Write.one(sku, request))
     return writes

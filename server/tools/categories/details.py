@@ -2,7 +2,8 @@ from pydantic import JsonValue
 
 from server.magento import names
 from server.magento.reader import StoreReader
-from server.tools.categories import lookup
+from server.magento.routes.companion.products import CATEGORY_OVERRIDES
+from server.tools.categories import lookup, views
 from server.tools.categories.fields import overrides, values_of
 from server.tools.categories.lookup import LOOKUP_ROUTES, RIGHT, OneCategory
 from server.tools.kit.args import StoreName
@@ -45,22 +46,22 @@ class CategoryDetails(Result):
     views: list[str]
     """Those whose tree holds it."""
     overrides: dict[str, list[str]] | None
-    """By view, the fields in which it differs from the default."""
-    note: str = _INFERRED
+    """By view, the fields for which it has a value of its own."""
+    note: str | None
 
 
-@tools.read("Get a category", right=RIGHT, routes=LOOKUP_ROUTES)
+@tools.read("Get a category", right=RIGHT, routes=LOOKUP_ROUTES, may_use=[CATEGORY_OVERRIDES])
 async def get_category(store: StoreReader, args: CategoryArgs) -> CategoryDetails:
     """Show one category's settings, URL and texts, and which store views override them. With `store`, the
     values in that view."""
     view, default = await names.view(store, args.store), await lookup.find_category(store, args.category)
     if view:
-        by_view = {view.code: await lookup.category_in(store, default["id"], view)}
+        category = await lookup.category_in(store, default["id"], view)
+        known = await views.known_overrides(store, default["id"])
+        own = {view.code: list(overrides(default, category)) if known is None else known.get(view.code, [])}
     else:
-        by_view = await lookup.in_each_view(store, default)
-    category = by_view[view.code] if view else default
+        category, own = default, await views.overrides_in_each(store, default)
     values, custom = values_of(category), custom_values(category)
-    differing = {code: list(overrides(default, each)) for code, each in by_view.items()}
     others = {code: value for code, value in custom.items() if code not in (*values, *_NOT_SETTINGS)}
     return CategoryDetails(
         **values,
@@ -71,5 +72,6 @@ async def get_category(store: StoreReader, args: CategoryArgs) -> CategoryDetail
         subcategories=custom.get("children_count", 0),
         other_attributes=others or None,
         views=[each.code for each in lookup.views_showing(store.model, category)],
-        overrides={code: fields for code, fields in differing.items() if fields} or None,
+        overrides={code: fields for code, fields in own.items() if fields} or None,
+        note=None if store.model.offers(CATEGORY_OVERRIDES) else _INFERRED,
     )

@@ -1,6 +1,6 @@
 """A category's fields: as a merchant gives and reads them, and as Magento stores them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictBool
@@ -26,7 +26,7 @@ ViewField = Literal[
 ]
 Values = dict[str, Any]  # by field; None where there is none
 
-# Magento ignores a null for these, so a view that has a value of its own keeps one for good.
+# Stock REST ignores a null for these, so only the companion can take a view's own value away.
 TOP_LEVEL = {"name": "name", "active": "is_active", "in_menu": "include_in_menu"}
 _CUSTOM = {
     "anchor": "is_anchor",
@@ -66,8 +66,12 @@ def values_of(category: Record) -> Values:
     return values | {"anchor": str(values["anchor"]) == "1", "display": display}
 
 
+def fields_among(codes: Collection[str]) -> list[str]:
+    return [field for field, code in (TOP_LEVEL | _CUSTOM).items() if code in codes]
+
+
 def overrides(default: Record, in_view: Record) -> Values:
-    """REST hides which values a view has of its own. One that equals the default passes for inherited."""
+    """Stock REST hides a view's own values. One that equals the default passes for inherited."""
     inherited = values_of(default)
     return {field: value for field, value in values_of(in_view).items() if value != inherited[field]}
 

@@ -10,7 +10,7 @@ from server.magento.model import View
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.tools.kit.results import Money, Quantity, Result, local_time
-from server.tools.products import levels, values
+from server.tools.products import lean, levels, values
 
 USUAL = ("name", "type", "status", "visibility", "price", "special_price")
 FIELDS = "id,sku,name,type_id,status,visibility,price,custom_attributes"
@@ -22,6 +22,17 @@ _FURTHER_FIELDS = {
     "websites": "extension_attributes[website_ids]",
     "created_at": "created_at",
     "updated_at": "updated_at",
+}
+# What the companion's search is asked for.
+_CODES = {
+    **{name: name for name in (*values.TOP_LEVEL, "special_price", "created_at", "updated_at")},
+    **{name: f"{name}_date" for name in _SPECIAL[1:]},
+}
+_PARTS: dict[str, lean.Part] = {
+    "categories": "categories",
+    "websites": "websites",
+    "quantity": "stock",
+    "in_stock": "stock",
 }
 # Attributes by name only: the product's record does not hold their values.
 _ELSEWHERE = {
@@ -66,6 +77,17 @@ class Columns:
     def fields(self) -> str:
         return ",".join([FIELDS, *(field for name, field in _FURTHER_FIELDS.items() if name in self.own)])
 
+    @property
+    def all_codes(self) -> list[str]:
+        # The currency and a special price's days are shown only with the price that they belong to.
+        shown = {*self.own, *["price"] * ("currency" in self.own)}
+        shown |= {"special_price"} if shown & {*_SPECIAL} else set()
+        return list(dict.fromkeys([*(code for name, code in _CODES.items() if name in shown), *self.codes]))
+
+    @property
+    def parts(self) -> list[lean.Part]:
+        return sorted({part for name, part in _PARTS.items() if name in self.own})
+
 
 async def columns_named(store: StoreReader, asked: Sequence[str]) -> Columns:
     own = {name.lower() for name in asked} & {*_OWN}
@@ -98,7 +120,8 @@ async def rows_of(
     category_ids = {int(each) for held in stored for each in held.get("category_ids", ())}
     if "categories" in columns.own and not category_ids <= store.model.categories.keys():
         await store.refresh("categories")
-    if {each.get("attribute_set_id") for each in products} - {None, *store.model.attribute_sets}:
+    set_ids = {each["attribute_set_id"] for each in products if "attribute_set" in columns.own}
+    if not set_ids <= store.model.attribute_sets.keys():
         await store.refresh("attribute_sets")
     stock = await levels.levels_of(store, products) if columns.own & {"quantity", "in_stock"} else {}
     rows = []

@@ -5,11 +5,12 @@ from server.magento.model import StoreModel, View
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog
+from server.magento.routes.companion.products import OVERRIDES
 from server.tools.kit.args import Args, Sku, StoreName
 from server.tools.kit.results import Money, Quantity, Result, local_time
 from server.tools.kit.tool import Toolset
 from server.tools.products import overrides, parts, values
-from server.tools.products.saving import find_with_default
+from server.tools.products.saving import find_with_overrides
 
 tools = Toolset("products")
 
@@ -37,7 +38,7 @@ class CategoryRef(Result):
 class Overrides(Result):
     defaults: dict[str, Any]
     """For each field that the view overrides, the default value that it hides."""
-    note: str = overrides.INFERRED
+    note: str | None = None
 
 
 class Product(Result):
@@ -81,7 +82,7 @@ class Product(Result):
     "Get a product",
     right="Magento_Catalog::products",
     routes=[catalog.PRODUCT],
-    may_use=[catalog.VARIANTS],
+    may_use=[catalog.VARIANTS, OVERRIDES],
     everyday=True,
 )
 async def get_product(store: StoreReader, args: OneProduct) -> Product:
@@ -89,11 +90,14 @@ async def get_product(store: StoreReader, args: OneProduct) -> Product:
     `store`, that view's values and overrides; option labels stay the admin's."""
     view = await names.view(store, args.store)
     scope = names.scope_of(view)
-    record, default = await find_with_default(store, args.sku, view)
+    record, default, known = await find_with_overrides(store, args.sku, view)
     await _learn_names(store, record)
     product = _product(record, store.model, view)
     if view:
-        product.overrides = Overrides(defaults=await overrides.hidden_defaults(store, record, default))
+        product.overrides = Overrides(
+            defaults=await overrides.hidden_defaults(store, record, default, known),
+            note=overrides.INFERRED if known is None else None,
+        )
     if args.include and product.varies_by:
         children = await store.get(catalog.VARIANTS(product.sku, scope=scope))
         product.variants = [parts.variant(child, product.varies_by, store.model) for child in children]

@@ -3,18 +3,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from server.changes.plan import Observed, Plan, Sent, Step, ToolCall, differences
+from server.changes.plan import Change, Observed, Plan, Sent, Step, ToolCall, differences
 from server.errors import ToolError
 from server.magento import names
 from server.magento.model import StoreModel, View
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog
+from server.magento.routes.companion.products import OVERRIDES, SAVE_IN_VIEW
 from server.tools.kit.args import Sku, StoreName, UndoOnly
 from server.tools.kit.tool import Toolset
 from server.tools.products import asking, forms, overrides, specials, urls, values
 from server.tools.products.asking import field_of
-from server.tools.products.saving import RIGHT, SAVE_ROUTES, find_with_default, product_entity, save_request
+from server.tools.products.saving import RIGHT, SAVE_ROUTES, find_with_overrides, product_entity, save_request
 from server.tools.products.values import AttributeValue, Stored
 
 tools = Toolset("products")
@@ -45,6 +46,11 @@ class _Scope:
     view: View | None
     record: Record
     default_record: Record
+    overridden: list[str] | None  # by the view, if the companion has said
+
+    @property
+    def is_exact(self) -> bool:
+        return self.overridden is not None
 
     @cached_property
     def held(self) -> dict[str, Any]:
@@ -57,17 +63,41 @@ class _Scope:
     def after(self, edits: Mapping[str, Stored]) -> dict[str, Any]:
         return self.held | {code: value or self.inherited.get(code) for code, value in edits.items()}
 
-    def own(self, code: str, value: Stored) -> Stored:
-        """A copy of the default would be an override that nobody could see."""
-        return None if self._same(code, value, self.inherited.get(code)) else value
+    def own(self, code: str) -> Stored:
+        """The value that this scope itself holds."""
+        if self.overridden is None:
+            return self._unless_default(code, self.held.get(code))
+        return self.held.get(code) if code in self.overridden else None
 
-    def needed(self, edits: Mapping[str, Stored]) -> dict[str, Stored]:
-        after = self.after(edits)
-        moved = (code for code in edits if not self._same(code, after[code], self.held.get(code)))
-        return {code: self.own(code, edits[code]) for code in moved}
+    def needed(self, edits: Mapping[str, Stored], *, restoring: bool = False) -> dict[str, Stored]:
+        """Asking for the default's own value removes an override. Only an undo brings such a one back."""
+        after, as_given = self.after(edits), restoring and self.is_exact
+        return {
+            code: value if as_given else self._unless_default(code, value)
+            for code, value in edits.items()
+            if not self._same(code, after[code], self.held.get(code))
+            or ((as_given or value is None) and self._crosses(code, value))
+        }
+
+    def changes(self, edits: Mapping[str, Stored]) -> list[Change]:
+        moved = differences(
+            *(asking.as_fields(self.model, each, edits) for each in (self.held, self.after(edits)))
+        )
+        return moved + [
+            Change(field=overrides.flag(field_of(code)), before=not value, after=bool(value))
+            for code, value in edits.items()
+            if self._crosses(code, value) and all(each.field != field_of(code) for each in moved)
+        ]
 
     def scope_of(self, code: str) -> str:
         return str(self.form.detailed[code].get("scope"))
+
+    def _crosses(self, code: str, value: Stored) -> bool:
+        """Whether the view is known to start or stop inheriting it."""
+        return self.overridden is not None and (code in self.overridden) != bool(value)
+
+    def _unless_default(self, code: str, value: Stored) -> Stored:
+        return None if self._same(code, value, self.inherited.get(code)) else value
 
     def _same(self, code: str, one: Stored, other: Stored) -> bool:
         return bool(values.shown(self.model, code, one) == values.shown(self.model, code, other))
@@ -79,10 +109,15 @@ async def _values_now(store: StoreReader, sent: Sent) -> Observed:
         return Observed(happened=False)
     held, codes = values.stored_values(record), sent.facts["codes"]
     await values.learn_labels(store, [{code: held[code] for code in codes if code in held}])
-    # An override that equalled the old default shows only now.
+    # Where overrides are inferred, one that equalled the old default shows only now.
     kept = await overrides.out_of_reach(store, record, sent.facts["overridable"])
     notes = [each for each in kept if each not in sent.facts["announced"]]
-    return Observed(values=asking.as_fields(store.model, held, codes), notes=notes)
+    shown = asking.as_fields(store.model, held, codes)
+    if (view_id := sent.facts.get("exact_in")) and (
+        known := await overrides.by_view(store, record["sku"])
+    ) is not None:
+        shown |= {overrides.flag(field_of(code)): code in known.get(view_id, ()) for code in codes}
+    return Observed(values=shown, notes=notes)
 
 
 @tools.write(
@@ -90,6 +125,7 @@ async def _values_now(store: StoreReader, sent: Sent) -> Observed:
     right=RIGHT,
     read_back=_values_now,
     routes=[*SAVE_ROUTES, catalog.PRODUCTS],
+    may_use=[OVERRIDES, SAVE_IN_VIEW],
     destructive=True,
     idempotent=True,
     everyday=True,
@@ -100,8 +136,9 @@ async def update_product(store: StoreReader, args: ProductEdit) -> Plan:
     scope, edits = await _read(store, args)
     sku, view, type_id = scope.record["sku"], scope.view, scope.record["type_id"]
     where = f" in the view {view.code}" if view else ""
+    inferred = [] if scope.is_exact else [overrides.INFERRED]
     if not edits:
-        hidden = [overrides.INFERRED] if args.use_default else []
+        hidden = inferred if args.use_default else []
         return Plan(summary=f"{sku} is as asked{where}", entities=[product_entity(sku)], warnings=hidden)
 
     zone, after = store.model.zone(view), scope.after(edits)
@@ -113,13 +150,13 @@ async def update_product(store: StoreReader, args: ProductEdit) -> Plan:
             store, scope, after["url_key"], is_new=bool(edits["url_key"]) and not args.restore
         )
     overridable = [code for code in edits if not view and scope.scope_of(code) != "global"]
-    reach = [overrides.INFERRED] if view else await overrides.out_of_reach(store, scope.record, overridable)
+    reach = inferred if view else await overrides.out_of_reach(store, scope.record, overridable)
     cut, rise = specials.moves(type_id, scope.held, after, today)
-    restore = {code: scope.own(code, scope.held.get(code)) for code in edits}
+    restore = {code: scope.own(code) for code in edits}
     return Plan(
         summary=f"Update {sku}{where}",
         entities=[product_entity(sku)],
-        changes=differences(*(asking.as_fields(store.model, each, edits) for each in (scope.held, after))),
+        changes=scope.changes(edits),
         effects=[
             *specials.effects(type_id, after, edits, zone),
             *_effects_on_shoppers(scope.held, edits, after),
@@ -137,6 +174,7 @@ async def update_product(store: StoreReader, args: ProductEdit) -> Plan:
             "codes": list(edits),
             "overridable": list(overridable),
             "announced": list(reach),
+            "exact_in": view.id if view and scope.is_exact else None,
         },
         further_areas=asking.areas_of(store.model, edits),
         concerns=asking.concerns_of(edits),
@@ -150,15 +188,15 @@ async def _read(store: StoreReader, args: ProductEdit) -> tuple[_Scope, dict[str
     view, asked = await names.view(store, args.store), await asking.by_code(store, args)
     if not asked:
         raise ToolError("Give at least one field to change, such as price, status or attributes.")
-    record, default = await find_with_default(store, args.sku, view)
+    record, default, overridden = await find_with_overrides(store, args.sku, view)
     days = [code for code in specials.CODES if specials.PRICE in asked]
     form = await forms.form_of(store, record["attribute_set_id"], record["type_id"], {*asked, *days})
     await values.learn_labels(store, map(values.custom_values, (record, default)))
-    scope = _Scope(store.model, form, view, record, default)
+    scope = _Scope(store.model, form, view, record, default, overridden)
     if args.restore is not None:
         for code in args.restore:
             form.field(code)
-        return scope, scope.needed(args.restore)
+        return scope, scope.needed(args.restore, restoring=True)
 
     edits = await asking.to_store(store, form, asked, scope.held)
     _check_scope(scope, edits, [await asking.code_of(store, name) for name in args.use_default or ()])
@@ -199,16 +237,18 @@ async def _check_url_key(store: StoreReader, scope: _Scope, key: Stored, *, is_n
 
 def _steps(scope: _Scope, edits: dict[str, Stored]) -> list[Step]:
     def step(does: str, sent: dict[str, Stored], codes: list[str]) -> Step:
-        after = scope.after(edits)
-        if scope.view and after.get(specials.PRICE):
-            sent = sent | {specials.FIRST_DAY: after.get(specials.FIRST_DAY)}
-        request = save_request(scope.record, scope.form, sent, scope.view)
-        return Step(does=does, request=request, fields=[field_of(code) for code in codes])
+        request = save_request(
+            scope.record, scope.form, sent, scope.view, by_companion=scope.is_exact, inherited=scope.inherited
+        )
+        fields = [field_of(code) for code in codes]
+        return Step(
+            does=does, request=request, fields=[*fields, *map(overrides.flag, fields * scope.is_exact)]
+        )
 
     if not scope.view or edits.get("url_key", "kept") is not None:
         return [step("save the product", edits, list(edits))]
     # Magento makes a new key from the view's name, so the key inherits only in a save that has no name.
-    name = scope.own("name", scope.after(edits)["name"])
+    name = edits.get("name", scope.own("name"))
     first = step(
         "save the product", edits | {"name": None}, [code for code in edits if code != "name" or not name]
     )
@@ -235,7 +275,7 @@ def _effects_on_shoppers(
 
 
 def _effects_in_view(scope: _Scope, view: View, edits: Mapping[str, Stored]) -> list[str]:
-    pins_first_day = bool(scope.after(edits).get(specials.PRICE))
+    pins_first_day = not scope.is_exact and bool(scope.after(edits).get(specials.PRICE))
     following = [
         code for code in edits if edits[code] is None and (code != specials.FIRST_DAY or not pins_first_day)
     ]
@@ -248,7 +288,8 @@ def _effects_in_view(scope: _Scope, view: View, edits: Mapping[str, Stored]) -> 
         f"The whole website shares {_listed(shared)}, so {', '.join(siblings)} will change too.": shared
         and siblings,
         "A save in a view gives its website a copy of the special price's first day.": pins_first_day,
-        "A save in a view gives it a copy of the images' labels.": scope.record.get("media_gallery_entries"),
+        "A save in a view gives it a copy of the images' labels.": not scope.is_exact
+        and scope.record.get("media_gallery_entries"),
         f"Shoppers will not see it there: it is not on the website {view.website.code}.": (
             view.website.id not in overrides.website_ids(scope.record)
         ),

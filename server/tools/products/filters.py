@@ -1,6 +1,7 @@
 """The arguments that choose products, for a search and for a change of many."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
@@ -20,12 +21,13 @@ from server.magento.model import Attribute
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog
+from server.magento.routes.companion.products import SEARCH
 from server.tools.kit.args import Amount, Args, Sku, Text
-from server.tools.products import levels
+from server.tools.products import lean, levels
 from server.tools.products.values import PARENT_TYPES, STATUSES, VISIBILITIES, Status, Visibility
 
 ROUTES = (catalog.PRODUCTS,)
-MAY_USE = levels.ROUTES
+MAY_USE = (*levels.ROUTES, SEARCH)
 
 _MOST_WORDS = 6
 _MOST_ALTERNATIVES = 20
@@ -95,7 +97,7 @@ class ProductFilter(Args):
 
     @property
     def by_stock(self) -> bool:
-        """Magento cannot filter on stock, so `criteria_for` does not cover this; `matching` does."""
+        """`criteria_for` does not cover this, as stock REST cannot; `matching` and `lean_search` do."""
         return (self.in_stock, self.min_quantity, self.max_quantity) != (None, None, None)
 
     def admits(self, level: levels.Level) -> bool:
@@ -104,6 +106,15 @@ class ProductFilter(Args):
             and (self.min_quantity is None or level.quantity >= self.min_quantity)
             and (self.max_quantity is None or level.quantity <= self.max_quantity)
         )
+
+
+def lean_search(
+    store: StoreReader, wanted: ProductFilter, codes: Sequence[str] = (), parts: Sequence[lean.Part] = ()
+) -> lean.Search | None:
+    """None without the companion. Give its `page` the criteria from `criteria_for`."""
+    if not store.model.offers(SEARCH):
+        return None
+    return lean.Search(store, codes, parts, wanted.in_stock, wanted.min_quantity, wanted.max_quantity)
 
 
 async def matching(

@@ -48,6 +48,8 @@ def amount(stored: object) -> Decimal:
 async def levels_of(store: StoreReader, products: Sequence[Record]) -> dict[int, Level]:
     """By id, for records with `id`, `sku` and `type_id`. Parents have none."""
     stocked = [each for each in products if each["type_id"] not in PARENT_TYPES]
+    if all("level" in each for each in stocked):  # from the companion's search
+        return {each["id"]: each["level"] for each in stocked}
     if not has_sources(store.model):
         items = await stock_items(store, stocked, LARGEST_QUANTITY)
         return {

@@ -1,6 +1,7 @@
 """Saving a product so that nothing changes but what is sent."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from server.magento.model import View
 from server.magento.names import scope_of
@@ -8,7 +9,8 @@ from server.magento.paging import Record
 from server.magento.reader import StoreReader, together
 from server.magento.request import StoreRequest
 from server.magento.routes import catalog, products
-from server.tools.products import forms, values
+from server.magento.routes.companion.products import SAVE_IN_VIEW
+from server.tools.products import forms, overrides, values
 from server.tools.products.values import Stored
 
 RIGHT = "Magento_Catalog::products"
@@ -28,6 +30,17 @@ async def find_with_default(store: StoreReader, sku: str, view: View | None) -> 
     return records[0], records[-1]
 
 
+async def find_with_overrides(
+    store: StoreReader, sku: str, view: View | None
+) -> tuple[Record, Record, list[str] | None]:
+    """The same, and what `overrides.known_in` says of the view."""
+    found: list[Any] = await together(
+        find_with_default(store, sku, view), overrides.known_in(store, sku, view)
+    )
+    (record, default), known = found
+    return record, default, known
+
+
 def product_entity(sku: str) -> str:
     return f"product {sku.casefold()}"
 
@@ -38,17 +51,30 @@ def save_request(
     edits: Mapping[str, Stored],
     view: View | None = None,
     extension: Record | None = None,
+    *,
+    inherited: Mapping[str, Stored] | None = None,
+    by_companion: bool = False,
 ) -> StoreRequest:
-    """`record` is as that view shows it. A None in `edits` empties a value, or removes an override."""
+    """`record` is as that view shows it. A None in `edits` empties a value, or removes an override.
+
+    `inherited` are the values that a view then shows. A save in a view leaves copies of other values there,
+    unless it goes `by_companion`.
+    """
     held = values.stored_values(record)
     sent: dict[str, Stored] = {code: None for code in form.filled_by_a_save() if code not in held}
     sent |= edits
-    after = held | sent
+    after = held | {code: value or (inherited or {}).get(code) for code, value in sent.items()}
     # A save starts a special price today if it finds no first day, and in a view it finds no inherited one.
     if after.get("special_price") and (view or not after.get("special_from_date")):
         sent["special_from_date"] = after.get("special_from_date") or ""
     if "url_key" in edits:
         sent["save_rewrites_history"] = "1"
+    if view and by_companion:
+        lists = {
+            "overriding": [code for code, value in edits.items() if value],
+            "inheriting": [code for code, value in edits.items() if not value],
+        }
+        return SAVE_IN_VIEW(body=body_of(sent, extension, sku=record["sku"]) | lists, scope=view.code)
     return products.SAVE(record["sku"], body=body_of(sent, extension), scope=scope_of(view))
 
 

@@ -65,11 +65,13 @@ async def search_products(store: StoreReader, args: ProductSearch) -> Products:
     by_own_price = args.by_price or (field == "price" and not as_sold)
     if by_own_price and not args.by_price:
         criteria = filters.with_own_price(criteria)
-    if args.by_stock:
+    in_order = criteria.sorted_by("entity_id")
+    if lean := filters.lean_search(store, args, columns.all_codes, columns.parts):
+        products, total = await lean.page(in_order, args.page_size, args.offset, scope)
+    elif args.by_stock:
         found = await filters.matching(store, args, criteria, scope, most=_MOST_CHECKED_FOR_STOCK)
         products, total = list(args.stretch(found)), len(found)
     else:
-        in_order = criteria.sorted_by("entity_id")
         products, total = await store.search(catalog.PRODUCTS, in_order, args.page_size, args.offset, scope)
     page = Products.of(args, await rows_of(store, products, columns, view), total)
     notes = compress((_PRICED_ONLY, _AS_SOLD, _STOCKED_ONLY), (by_own_price, as_sold, args.by_stock))
