@@ -4,6 +4,7 @@ import platform
 
 from tests.bench.abilities import measure_abilities
 from tests.bench.bulk import measure_bulk
+from tests.bench.companion import measure_companion
 from tests.bench.rows import measure
 from tests.bench.stage import cores, set_stage
 
@@ -12,7 +13,9 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.bench", description="Measure speed and memory.")
     parser.add_argument("--rounds", type=int, default=5, help="rounds for each side of a comparison")
     parser.add_argument("--seconds", type=float, default=1.75, help="the length of a round")
-    parser.add_argument("--only", choices=["calls", "abilities", "bulk"], help="leave the other rows out")
+    parser.add_argument(
+        "--only", choices=["calls", "abilities", "bulk", "companion"], help="leave the other rows out"
+    )
     options = parser.parse_args()
 
     machine = f"{cores()} cores, {platform.machine()}, Python {platform.python_version()}"
@@ -25,6 +28,8 @@ def main():
         show(measure_abilities(options.rounds, options.seconds))
     if options.only in (None, "bulk"):
         show(measure_bulk(options.rounds))
+    if options.only in (None, "companion"):
+        show(measure_companion(options.rounds))
 
 
 def show(rows):

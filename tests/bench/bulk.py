@@ -37,11 +37,12 @@ def measure_bulk(rounds):
         private_cluster(Path(folder)) as database_url,
     ):
         yield from asyncio.run(_growth(database_url, min(rounds, 3)))
-        if (
-            os.environ.get("STOREHAND_LIVE_STORE_URL")
-            and os.environ.get("STOREHAND_LIVE_DISPOSABLE") == "yes"
-        ):
+        if has_live_store():
             yield asyncio.run(_against_puts(database_url, live_store()))
+
+
+def has_live_store():
+    return os.environ.get("STOREHAND_LIVE_STORE_URL") and os.environ.get("STOREHAND_LIVE_DISPOSABLE") == "yes"
 
 
 async def _growth(database_url, rounds):
@@ -63,32 +64,32 @@ async def _growth(database_url, rounds):
 
 
 async def _against_puts(database_url, store):
-    prices = await _simple_prices(store)
+    prices = await simple_prices(store, LIVE_ROWS)
     async with _serving(database_url, store) as (_, assistant):
         ours, change = await _reprice(assistant, {sku: price + 1 for sku, price in prices.items()})
         try:
             # These put some of the prices back, and the undo does the others.
             puts = [await _put(store, sku, prices[sku]) for sku in list(prices)[:: len(prices) // PUTS]]
         finally:
-            await _carried_out(assistant, "undo_change", change_id=change["change_id"])
-    assert await _simple_prices(store) == prices
+            await carried_out(assistant, "undo_change", change_id=change["change_id"])
+    assert await simple_prices(store, LIVE_ROWS) == prices
     theirs = median(puts) * len(prices)
     work = f"Repricing {len(prices):,} products, real store"
     beside = f"a PUT for each: {theirs:,.0f} s, from a sample of {len(puts)}"
     return Row(work, f"{ours:.1f} s", beside, f"{theirs / ours:.0f} times", "50 times", theirs / ours >= 50)
 
 
-async def _simple_prices(store):
+async def simple_prices(store, count):
     """Variants, which the tests that share the store leave alone."""
     variants = Criteria(fields="sku,price").where("type_id", "simple").where("visibility", 1)
-    found, total = [], LIVE_ROWS
-    while len(found) < min(total, LIVE_ROWS):
+    found, total = [], count
+    while len(found) < min(total, count):
         page, total = await search(
             store.send, catalog.PRODUCTS, variants.sorted_by("entity_id"), 250, len(found)
         )
         found += page
-    assert len(found) >= LIVE_ROWS, f"The store needs {LIVE_ROWS} variants, as Luma's sample data has."
-    return {each["sku"]: each["price"] for each in found[:LIVE_ROWS]}
+    assert len(found) >= count, f"The store needs {count} variants, as Luma's sample data has."
+    return {each["sku"]: each["price"] for each in found[:count]}
 
 
 async def _put(store, sku, price):
@@ -100,12 +101,12 @@ async def _put(store, sku, price):
 async def _reprice(assistant, prices):
     text = "sku,price\n" + "".join(f"{sku},{price:.2f}\n" for sku, price in prices.items())
     start = perf_counter()
-    outcome = await _carried_out(assistant, "bulk_update_products", csv=text)
+    outcome = await carried_out(assistant, "bulk_update_products", csv=text)
     assert outcome["progress"] == {"applied": len(prices)}, outcome["progress"]
     return perf_counter() - start, outcome
 
 
-async def _carried_out(assistant, tool, /, **arguments):
+async def carried_out(assistant, tool, /, **arguments):
     async def followed(outcome):
         while outcome["status"] in _UNDER_WAY:
             await asyncio.sleep(0.25)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.bench import abilities, bulk, rows
+from tests.bench import abilities, bulk, companion, rows
 from tests.bench.load import WrongAnswer, per_second, tool_call
 from tests.bench.stage import set_stage
 
@@ -28,6 +28,14 @@ def test_the_bulk_rows_are_measured(monkeypatch):
     monkeypatch.delenv("STOREHAND_LIVE_STORE_URL", raising=False)
     growth, memory = bulk.measure_bulk(rounds=1)
     assert (growth.work, memory.target) == ("Repricing 30 products, demo store", "200 MB")
+
+
+@pytest.mark.companion
+async def test_the_companions_rows_are_measured(database_url, store, monkeypatch):
+    for name in ("PAGE", "ROWS", "SEARCHES_A_ROUND"):
+        monkeypatch.setattr(companion, name, 2)
+    search, update = await companion.compare(database_url, store, rounds=1)
+    assert (search.work[:20], update.beside[:10]) == ("`search_products`, 2", "stock REST")
 
 
 def test_the_rows_of_abilities_are_measured(monkeypatch):

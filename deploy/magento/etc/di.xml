@@ -18,4 +18,21 @@
     <type name="Magento\TwoFactorAuth\Api\UserConfigManagerInterface">
         <plugin name="storehandEndWithSecondFactor" type="Storehand\Companion\Plugin\Identity\EndWithSecondFactor"/>
     </type>
+
+    <!-- Products and categories -->
+    <preference for="Storehand\Companion\Api\ProductSearchInterface"
+                type="Storehand\Companion\Model\Products\Search"/>
+    <preference for="Storehand\Companion\Api\ProductOverridesInterface"
+                type="Storehand\Companion\Model\Products\ProductOverrides"/>
+    <preference for="Storehand\Companion\Api\CategoryOverridesInterface"
+                type="Storehand\Companion\Model\Products\CategoryOverrides"/>
+    <preference for="Storehand\Companion\Api\ProductMassUpdateInterface"
+                type="Storehand\Companion\Model\Products\MassUpdate"/>
+    <preference for="Storehand\Companion\Api\ProductReindexInterface"
+                type="Storehand\Companion\Model\Products\Reindex"/>
+    <type name="Storehand\Companion\Model\Products\Search">
+        <arguments>
+            <argument name="processor" xsi:type="object">Magento\Catalog\Model\Api\SearchCriteria\ProductCollectionProcessor</argument>
+        </arguments>
+    </type>
 </config>

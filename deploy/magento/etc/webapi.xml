@@ -24,4 +24,42 @@
         <service class="Storehand\Companion\Api\IdentityInterface" method="getTokenHolder"/>
         <resources><resource ref="Storehand_Companion::act"/></resources>
     </route>
+
+    <!-- Products and categories -->
+    <route url="/V1/storehand/products" method="GET">
+        <service class="Storehand\Companion\Api\ProductSearchInterface" method="search"/>
+        <resources><resource ref="Magento_Catalog::products"/></resources>
+    </route>
+    <route url="/V1/storehand/products/:sku/overrides" method="GET">
+        <service class="Storehand\Companion\Api\ProductOverridesInterface" method="getList"/>
+        <resources><resource ref="Magento_Catalog::products"/></resources>
+    </route>
+    <route url="/V1/storehand/products/save-in-view" method="POST">
+        <service class="Storehand\Companion\Api\ProductOverridesInterface" method="save"/>
+        <resources><resource ref="Magento_Catalog::products"/></resources>
+    </route>
+    <route url="/V1/storehand/products/mass-attributes" method="GET">
+        <service class="Storehand\Companion\Api\ProductMassUpdateInterface" method="getAttributeCodes"/>
+        <resources><resource ref="Magento_Catalog::products"/></resources>
+    </route>
+    <route url="/V1/storehand/products/values" method="POST">
+        <service class="Storehand\Companion\Api\ProductMassUpdateInterface" method="setValues"/>
+        <resources><resource ref="Magento_Catalog::products"/></resources>
+    </route>
+    <route url="/V1/storehand/products/reindex" method="POST">
+        <service class="Storehand\Companion\Api\ProductReindexInterface" method="reindex"/>
+        <resources><resource ref="Magento_Catalog::products"/></resources>
+    </route>
+    <route url="/V1/storehand/categories/:categoryId/members" method="POST">
+        <service class="Storehand\Companion\Api\ProductMassUpdateInterface" method="setMembers"/>
+        <resources><resource ref="Magento_Catalog::categories"/></resources>
+    </route>
+    <route url="/V1/storehand/categories/:categoryId/overrides" method="GET">
+        <service class="Storehand\Companion\Api\CategoryOverridesInterface" method="getList"/>
+        <resources><resource ref="Magento_Catalog::categories"/></resources>
+    </route>
+    <route url="/V1/storehand/categories/:categoryId/use-default" method="POST">
+        <service class="Storehand\Companion\Api\CategoryOverridesInterface" method="useDefault"/>
+        <resources><resource ref="Magento_Catalog::categories"/></resources>
+    </route>
 </routes>

@@ -1,0 +1,77 @@
+"""On a real store, the same calls through MCP with the companion and without it."""
+
+import asyncio
+import tempfile
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+from server.db.cluster import private_cluster
+from server.db.connection import connected
+from server.db.migrate import migrate
+from server.logs import configure_logs
+from server.magento.facts import fetch_model
+from server.magento.model import StoreModel
+from tests.bench.bulk import carried_out, has_live_store, simple_prices
+from tests.bench.rows import Row
+from tests.bench.serving import served
+from tests.support.stores import live_store
+
+PAGE = 100
+SEARCHES_A_ROUND = 5
+ROWS = 100
+
+
+def measure_companion(rounds):
+    if has_live_store():
+        configure_logs()
+        with tempfile.TemporaryDirectory(prefix="bench-") as folder, private_cluster(Path(folder)) as url:
+            yield from asyncio.run(compare(url, live_store(), rounds))
+
+
+async def compare(database_url, store, rounds):
+    async with store.client() as client:
+        model = await fetch_model(client)
+    if model.why_no_companion:
+        return []
+    async with connected(database_url) as db:
+        await migrate(db)
+    stock = StoreModel.model_validate(model.model_dump() | {"companion": None})
+    async with served(store, database_url, model) as ours, served(store, database_url, stock) as theirs:
+        return [await _search(ours, theirs, rounds), await _update(ours, theirs, store)]
+
+
+async def _search(ours, theirs, rounds):
+    sides, pages = [(await each.assistant(), []) for each in (ours, theirs)], []
+    for number in range(rounds * SEARCHES_A_ROUND + 1):
+        for assistant, seconds in sides if number % 2 else reversed(sides):
+            start = perf_counter()
+            pages.append(await assistant.call("search_products", page_size=PAGE))
+            seconds.append(perf_counter() - start)
+    assert len(pages[0]["items"]) == PAGE
+    assert all(page == pages[0] for page in pages)
+    lean, stock = (seconds[1:] for _, seconds in sides)  # the first pair only warms up
+    ratios = sorted(their / our for our, their in zip(lean, stock, strict=True))
+    figures = f"{median(lean) * 1000:,.0f} ms", f"stock REST: {median(stock) * 1000:,.0f} ms"
+    result = f"{median(ratios):.1f} times ({ratios[0]:.1f} to {ratios[-1]:.1f})"
+    return Row(
+        f"`search_products`, {PAGE} products, real store", *figures, result, "5 times", median(ratios) >= 5
+    )
+
+
+async def _update(ours, theirs, store):
+    skus = list(await simple_prices(store, ROWS))
+    rows = [{"sku": sku, "status": "disabled", "attributes": {"meta_title": f"Bench {sku}"}} for sku in skus]
+    seconds = []
+    for server in (ours, theirs):
+        async with server.keeping():
+            assistant, start = await server.assistant(), perf_counter()
+            outcome = await carried_out(assistant, "bulk_update_products", rows=rows)
+            seconds.append(perf_counter() - start)
+            await carried_out(assistant, "undo_change", change_id=outcome["change_id"])
+        assert outcome["progress"] == {"applied": ROWS}, outcome["progress"]
+    mass, saves = seconds
+    work, ratio = f"Status and an attribute of {ROWS} products, real store", saves / mass
+    return Row(
+        work, f"{mass:.1f} s", f"stock REST: {saves:.1f} s", f"{ratio:.1f} times", "5 times", ratio >= 5
+    )
