@@ -19,6 +19,19 @@
         <plugin name="storehandEndWithSecondFactor" type="Storehand\Companion\Plugin\Identity\EndWithSecondFactor"/>
     </type>
 
+    <!-- URL rewrites and redirects -->
+    <preference for="Storehand\Companion\Api\UrlRewritesInterface" type="Storehand\Companion\Model\Urls\UrlRewrites"/>
+    <preference for="Storehand\Companion\Api\RedirectsInterface" type="Storehand\Companion\Model\Urls\Redirects"/>
+    <!-- The media gallery -->
+    <preference for="Storehand\Companion\Api\MediaGalleryInterface" type="Storehand\Companion\Model\Media\MediaGallery"/>
+    <!-- Reviews and search terms -->
+    <preference for="Storehand\Companion\Api\ReviewsInterface" type="Storehand\Companion\Model\Reviews\Reviews"/>
+    <preference for="Storehand\Companion\Api\SearchTermsInterface" type="Storehand\Companion\Model\Reviews\SearchTerms"/>
+    <!-- Customers' tokens -->
+    <preference for="Storehand\Companion\Api\CustomerTokensInterface" type="Storehand\Companion\Model\Customers\CustomerTokens"/>
+    <!-- The store views of CMS pages and blocks -->
+    <preference for="Storehand\Companion\Api\CmsViewsInterface" type="Storehand\Companion\Model\Cms\CmsViews"/>
+
     <!-- Products and categories -->
     <preference for="Storehand\Companion\Api\ProductSearchInterface"
                 type="Storehand\Companion\Model\Products\Search"/>

@@ -25,6 +25,80 @@
         <resources><resource ref="Storehand_Companion::act"/></resources>
     </route>
 
+    <!-- URL rewrites and redirects -->
+    <route url="/V1/storehand/url-rewrites" method="GET">
+        <service class="Storehand\Companion\Api\UrlRewritesInterface" method="getList"/>
+        <resources><resource ref="Magento_UrlRewrite::urlrewrite"/></resources>
+    </route>
+    <route url="/V1/storehand/url-rewrites/trace" method="GET">
+        <service class="Storehand\Companion\Api\UrlRewritesInterface" method="trace"/>
+        <resources><resource ref="Magento_UrlRewrite::urlrewrite"/></resources>
+    </route>
+    <route url="/V1/storehand/redirects" method="POST">
+        <service class="Storehand\Companion\Api\RedirectsInterface" method="create"/>
+        <resources><resource ref="Magento_UrlRewrite::urlrewrite"/></resources>
+    </route>
+    <route url="/V1/storehand/redirects/:id" method="DELETE">
+        <service class="Storehand\Companion\Api\RedirectsInterface" method="delete"/>
+        <resources><resource ref="Magento_UrlRewrite::urlrewrite"/></resources>
+    </route>
+    <!-- The media gallery -->
+    <route url="/V1/storehand/media-assets" method="GET">
+        <service class="Storehand\Companion\Api\MediaGalleryInterface" method="getList"/>
+        <resources><resource ref="Magento_Cms::media_gallery"/></resources>
+    </route>
+    <route url="/V1/storehand/media-asset" method="GET">
+        <service class="Storehand\Companion\Api\MediaGalleryInterface" method="get"/>
+        <resources><resource ref="Magento_Cms::media_gallery"/></resources>
+    </route>
+    <route url="/V1/storehand/media-asset/uses" method="GET">
+        <service class="Storehand\Companion\Api\MediaGalleryInterface" method="getUses"/>
+        <resources><resource ref="Magento_Cms::media_gallery"/></resources>
+    </route>
+    <route url="/V1/storehand/media-asset" method="POST">
+        <service class="Storehand\Companion\Api\MediaGalleryInterface" method="upload"/>
+        <resources><resource ref="Magento_Cms::media_gallery"/></resources>
+    </route>
+    <route url="/V1/storehand/media-asset" method="DELETE">
+        <service class="Storehand\Companion\Api\MediaGalleryInterface" method="delete"/>
+        <resources><resource ref="Magento_Cms::media_gallery"/></resources>
+    </route>
+    <!-- Reviews and search terms -->
+    <route url="/V1/storehand/reviews" method="GET">
+        <service class="Storehand\Companion\Api\ReviewsInterface" method="getList"/>
+        <resources><resource ref="Magento_Review::reviews_all"/></resources>
+    </route>
+    <route url="/V1/storehand/reviews/status" method="PUT">
+        <service class="Storehand\Companion\Api\ReviewsInterface" method="setStatus"/>
+        <resources><resource ref="Magento_Review::reviews_all"/></resources>
+    </route>
+    <route url="/V1/storehand/search-terms" method="GET">
+        <service class="Storehand\Companion\Api\SearchTermsInterface" method="getList"/>
+        <resources><resource ref="Magento_Search::search"/></resources>
+    </route>
+    <!-- Customers' tokens -->
+    <route url="/V1/storehand/customers/:customerId/tokens" method="DELETE">
+        <service class="Storehand\Companion\Api\CustomerTokensInterface" method="revoke"/>
+        <resources><resource ref="Magento_Customer::invalidate_tokens"/></resources>
+    </route>
+    <!-- The store views of CMS pages and blocks -->
+    <route url="/V1/storehand/cms-pages/views" method="GET">
+        <service class="Storehand\Companion\Api\CmsViewsInterface" method="getPages"/>
+        <resources><resource ref="Magento_Cms::page"/></resources>
+    </route>
+    <route url="/V1/storehand/cms-pages/:id/views" method="PUT">
+        <service class="Storehand\Companion\Api\CmsViewsInterface" method="setForPage"/>
+        <resources><resource ref="Magento_Cms::save"/></resources>
+    </route>
+    <route url="/V1/storehand/cms-blocks/views" method="GET">
+        <service class="Storehand\Companion\Api\CmsViewsInterface" method="getBlocks"/>
+        <resources><resource ref="Magento_Cms::block"/></resources>
+    </route>
+    <route url="/V1/storehand/cms-blocks/:id/views" method="PUT">
+        <service class="Storehand\Companion\Api\CmsViewsInterface" method="setForBlock"/>
+        <resources><resource ref="Magento_Cms::block"/></resources>
+    </route>
+
     <!-- Products and categories -->
     <route url="/V1/storehand/products" method="GET">
         <service class="Storehand\Companion\Api\ProductSearchInterface" method="search"/>

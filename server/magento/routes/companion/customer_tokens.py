@@ -1,0 +1,3 @@
+from server.magento.request import Route
+
+REVOKE_TOKENS = Route("DELETE", "storehand/customers/{id}/tokens", "Magento_Customer::invalidate_tokens")
