@@ -69,8 +69,7 @@ def refund(
     has_blank: bool = False,
 ) -> Row:
     """`has_blank`: beside a line with a quantity, one was sent without any."""
-    is_sweeping = not any(wanted.values()) and not has_blank
-    lines = _quantities(order, wanted, _left_on(shop, order, invoice) if invoice else None, is_sweeping)
+    lines = _lines(shop, order, wanted, invoice, has_blank)
     items = priced_items(lines, _unrefunded)
     amounts = _amounts(order, items, arguments, invoice)
     CREDITMEMO.refuse(_problems(order, wanted, amounts["grand_total"], invoice))
@@ -118,11 +117,27 @@ def cancel_creditmemo(call: Call) -> bool:
 def _create(call: Call, order: Row, invoice: Row | None) -> str:
     wanted, arguments = CREDITMEMO.quantities(call), call.optional("arguments", _ARGUMENTS, {})
     online, notify = call.optional("isOnline", bool, False), call.optional("notify", bool, False)
-    has_blank = len({"qty" in item for item in call.body.get("items") or ()}) > 1
-    how = {"online": online, "notify": notify, "has_blank": has_blank}
+    how = {"online": online, "notify": notify, "has_blank": _has_blank(call)}
     return CREDITMEMO.create(
         call, lambda: refund(call.shop, order, wanted, arguments, invoice=invoice, **how)
     )
+
+
+def draft(call: Call, order: Row, invoice: Row | None) -> tuple[Row, list[str]]:
+    """The amounts that a credit memo would have, and what Magento has against it."""
+    wanted, arguments = CREDITMEMO.quantities(call), call.optional("arguments", _ARGUMENTS, {})
+    items = priced_items(_lines(call.shop, order, wanted, invoice, _has_blank(call)), _unrefunded)
+    amounts = _amounts(order, items, arguments, invoice)
+    return amounts, _problems(order, wanted, amounts["grand_total"], invoice)
+
+
+def _has_blank(call: Call) -> bool:
+    return len({"qty" in item for item in call.body.get("items") or ()}) > 1
+
+
+def _lines(shop: Shop, order: Row, wanted: Quantities, invoice: Row | None, has_blank: bool) -> Lines:
+    is_sweeping = not any(wanted.values()) and not has_blank
+    return _quantities(order, wanted, _left_on(shop, order, invoice) if invoice else None, is_sweeping)
 
 
 def _left_on(shop: Shop, order: Row, invoice: Row) -> Quantities:

@@ -32,6 +32,12 @@ INVOICE.declare_routes(
 )
 
 
+def draft(order: Row, wanted: Quantities) -> tuple[Row, list[str]]:
+    """The amounts that an invoice would have, and what Magento has against it."""
+    lines = _quantities(order, wanted)
+    return _amounts(order, priced_items(lines, _uninvoiced)), _problems(order, lines)
+
+
 def invoice(shop: Shop, order: Row, wanted: Quantities, *, capture: bool, paid: bool = True) -> Row:
     """Only the admin panel can leave an invoice open, with `paid` off."""
     lines = _quantities(order, wanted)

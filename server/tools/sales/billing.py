@@ -9,12 +9,14 @@ from server.errors import ToolError
 from server.magento.criteria import Criteria
 from server.magento.model import StoreModel
 from server.magento.paging import Record
+from server.magento.reader import StoreReader
+from server.magento.request import StoreRequest
 from server.privacy import PaymentDetail
 from server.tools.kit.args import Amount
 from server.tools.kit.results import Money, Quantity, Result, money
 from server.tools.sales import paperwork
 from server.tools.sales.documents import created_at
-from server.tools.sales.estimates import Totals, other_charges, totals_of
+from server.tools.sales.estimates import Forecast, Totals, other_charges, totals_of
 from server.tools.sales.lines import amount, priced_lines
 
 # A void through REST leaves no trace in Magento, so this comment on the invoice is the only record of one.
@@ -158,11 +160,21 @@ def worth(order: Record, base_amount: Decimal) -> Sum:
     return Sum(amount=base_amount, currency=order["base_currency_code"])
 
 
-def amount_changes(order: Record, base: Totals, total_as_ordered: Decimal) -> list[Change]:
+async def dry_run(store: StoreReader, request: StoreRequest) -> Forecast:
+    answer = await store.get(request)
+    return Forecast(totals_of(answer), amount(answer, "grand_total"), True, answer["objections"])
+
+
+def refuse_objections(forecast: Forecast, document: str) -> None:
+    if forecast.objections:
+        raise ToolError(f"Magento would refuse this {document}: {' '.join(forecast.objections)}")
+
+
+def amount_changes(order: Record, forecast: Forecast) -> list[Change]:
     """A new document's amounts, without those that are nothing."""
     return [
-        Change(field=name, after=value, estimate=name not in _AS_ASKED)
-        for name, value in _amounts(order, base, total_as_ordered).items()
+        Change(field=name, after=value, estimate=not forecast.is_exact and name not in _AS_ASKED)
+        for name, value in _amounts(order, forecast.base, forecast.total_as_ordered).items()
         if name.startswith("total") or value != money(0)
     ]
 
@@ -179,13 +191,13 @@ def _amounts(order: Record, base: Totals, total_as_ordered: Decimal) -> dict[str
     return {name: money(value) for name, value in amounts.items()}
 
 
-def running_total(field: str, order: Record, column: str, more: Decimal) -> Change:
+def running_total(field: str, order: Record, column: str, more: Decimal, *, exact: bool = False) -> Change:
     before = amount(order, column)
-    return Change(field=field, before=money(before), after=money(before + more), estimate=True)
+    return Change(field=field, before=money(before), after=money(before + more), estimate=not exact)
 
 
-def estimate_warnings(order: Record) -> list[str]:
-    if other := other_charges(order):
+def estimate_warnings(order: Record, forecast: Forecast) -> list[str]:
+    if not forecast.is_exact and (other := other_charges(order)):
         return [
             f"{in_words(order, other)} of the order's total is neither goods, shipping nor tax: perhaps a "
             "fixed product tax or a gift card. Magento adds its share, and these estimates do not."

@@ -1,4 +1,4 @@
-"""What an invoice or a credit memo will come to, since REST has no dry run.
+"""What an invoice or a credit memo will come to, since stock REST has no dry run.
 
 This follows the total collectors of Magento 2.4.6, in their order: subtotal, discount, shipping, tax. Each
 amount on a line is a share of what is left of it, so the last document takes the odd cent. Magento works the
@@ -30,6 +30,15 @@ class Totals(NamedTuple):
     adjustment: Decimal
     fee: Decimal
     total: Decimal
+
+
+class Forecast(NamedTuple):
+    """A document that has not been made yet."""
+
+    base: Totals
+    total_as_ordered: Decimal  # in the order's currency
+    is_exact: bool = False  # Magento worked it out
+    objections: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,6 +158,15 @@ def credit_memo_totals(order: Record, refund: Refund, *, in_base: bool = True) -
     adjustment, fee = cents(refund.adjustment * rate), cents(refund.fee * rate)
     total = subtotal - discount + shipping.amount + tax + in_discount + adjustment - fee
     return Totals(subtotal, discount, shipping.amount, tax, adjustment, fee, total)
+
+
+def invoice_estimate(order: Record, portions: Sequence[Portion], earlier: Sequence[Record]) -> Forecast:
+    as_ordered = invoice_totals(order, portions, earlier, in_base=False)
+    return Forecast(invoice_totals(order, portions, earlier), as_ordered.total)
+
+
+def refund_estimate(order: Record, refund: Refund) -> Forecast:
+    return Forecast(credit_memo_totals(order, refund), credit_memo_totals(order, refund, in_base=False).total)
 
 
 def totals_of(document: Record, *, in_base: bool = True) -> Totals:

@@ -6,11 +6,12 @@ from server.errors import ToolError
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import sales
+from server.magento.routes.companion.billing import INVOICE_TOTALS
 from server.tools.kit.results import money
 from server.tools.kit.tool import Toolset
 from server.tools.sales import billing, lines, paperwork
 from server.tools.sales.billing import in_words
-from server.tools.sales.estimates import invoice_totals
+from server.tools.sales.estimates import invoice_estimate
 from server.tools.sales.lines import amount
 from server.tools.sales.lookup import find_order, order_entity
 from server.tools.sales.paperwork import INVOICE, NewDocument
@@ -66,6 +67,7 @@ async def _our_invoice(store: StoreReader, sent: Sent) -> Observed:
     right="Magento_Sales::invoice",
     read_back=_our_invoice,
     routes=[sales.ORDERS, sales.ORDER, sales.INVOICES, sales.CREATE_INVOICE],
+    may_use=[INVOICE_TOTALS],
     everyday=True,
     destructive=True,
     shows_people=True,
@@ -81,28 +83,32 @@ async def create_invoice(store: StoreReader, args: NewInvoice) -> Plan:
     if order.get("state") in ("complete", "closed"):
         raise ToolError(f"Order {number} is {order['state']}, so it cannot be invoiced.")
     earlier = await paperwork.documents_of(store, INVOICE, order["entity_id"])
-    totals = invoice_totals(order, portions, earlier)
-    as_ordered = invoice_totals(order, portions, earlier, in_base=False).total
+    items = request_items([*_whole_bundles(order, portions), *portions])
+    if store.model.offers(INVOICE_TOTALS):
+        asked = {"capture": args.capture and billing.has_gateway(order), "items": items}
+        forecast = await billing.dry_run(store, INVOICE_TOTALS(order["entity_id"], body=asked))
+    else:
+        forecast = invoice_estimate(order, portions, earlier)
+    billing.refuse_objections(forecast, "invoice")
+    totals = forecast.base
     captures = args.capture and billing.has_gateway(order) and totals.total > 0
     if captures and billing.is_voided(earlier):
         raise ToolError(f"The authorisation for order {number} was voided, so there is nothing to capture.")
-    body = {
-        "capture": captures,
-        "items": request_items([*_whole_bundles(order, portions), *portions]),
-        **paperwork.stamped(args),
-    }
+    body = {"capture": captures, "items": items, **paperwork.stamped(args)}
     return Plan(
         summary=f"Invoice {in_words(order, totals.total)} on order {number}"
         + (" and capture it" if captures else ""),
         entities=[order_entity(order)],
         changes=[
             *quantity_changes(order, portions, INVOICING),
-            *billing.amount_changes(order, totals, as_ordered),
-            billing.running_total(_INVOICED, order, "base_total_invoiced", totals.total),
+            *billing.amount_changes(order, forecast),
+            billing.running_total(
+                _INVOICED, order, "base_total_invoiced", totals.total, exact=forecast.is_exact
+            ),
             *paperwork.comment_changes(args),
         ],
         effects=[*_effects(order, portions, totals.total, captures), paperwork.email_effect(INVOICE, args)],
-        warnings=_warnings(order, totals.total, captures),
+        warnings=[*_warnings(order, totals.total, captures), *billing.estimate_warnings(order, forecast)],
         steps=[
             Step(
                 does="create the invoice",
@@ -152,4 +158,4 @@ def _warnings(order: Record, total: Decimal, captures: bool) -> list[str]:
         )
     elif order.get("state") == "pending_payment":
         warnings.append("The order is still waiting for its payment. Make sure that the money has arrived.")
-    return [*warnings, *billing.status_warnings(order), *billing.estimate_warnings(order)]
+    return [*warnings, *billing.status_warnings(order)]

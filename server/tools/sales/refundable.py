@@ -1,5 +1,6 @@
 """Works out what a refund is made of, and refuses more than is left on the order or on its invoice."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
@@ -19,20 +20,23 @@ from server.magento.reader import StoreReader, together
 from server.tools.kit.args import Amount
 from server.tools.kit.results import quantity
 from server.tools.sales import lines
-from server.tools.sales.billing import in_words
+from server.tools.sales.billing import in_words, refuse_objections
 from server.tools.sales.documents import CANCELED, PAID
 from server.tools.sales.estimates import (
     ZERO,
+    Forecast,
     Refund,
     cents,
-    credit_memo_totals,
     left_on_invoice,
     other_charges,
+    refund_estimate,
 )
 from server.tools.sales.lines import amount
 from server.tools.sales.lookup import Number, is_numbered
 from server.tools.sales.paperwork import CREDIT_MEMO, INVOICE, NewDocument, documents_of
 from server.tools.sales.quantities import REFUNDING, Items, Portion, choose, label
+
+Forecaster = Callable[[Refund], Awaitable[Forecast]]
 
 
 def _or_all(given: Any, as_amount: ValidatorFunctionWrapHandler) -> Any:
@@ -150,20 +154,29 @@ def _pick(order: Record, captured: dict[str, Source], args: NewCreditMemo) -> So
 
 def _covers(source: Source, args: NewCreditMemo) -> bool:
     try:
-        refund = refund_from(source, args)
+        refund = _with_fee(_as_asked(source, args), args)
+        _check_total(source, refund, refund_estimate(source.order, refund))
     except ToolError:
         return False
     return args.shipping != "all" or refund.shipping == Source(source.order).shipping
 
 
-def refund_from(source: Source, args: NewCreditMemo) -> Refund:
-    refund = _the_rest(source) if args.is_for_the_rest else _as_asked(source, args)
-    refund = replace(refund, fee=refund.fee + (args.fee or 0), invoice=source.invoice, earlier=source.earlier)
-    _check_total(source, refund)
-    return refund
+async def refund_from(
+    source: Source, args: NewCreditMemo, forecast_of: Forecaster
+) -> tuple[Refund, Forecast]:
+    asked = await _the_rest(source, forecast_of) if args.is_for_the_rest else _as_asked(source, args)
+    refund = _with_fee(asked, args)
+    forecast = await forecast_of(refund)
+    _check_total(source, refund, forecast)
+    refuse_objections(forecast, "refund")
+    return refund, forecast
 
 
-def _the_rest(source: Source) -> Refund:
+def _with_fee(refund: Refund, args: NewCreditMemo) -> Refund:
+    return replace(refund, fee=refund.fee + (args.fee or 0))
+
+
+async def _the_rest(source: Source, forecast_of: Forecaster) -> Refund:
     """Goodwill leaves less money than the goods come to, so what was given of it is kept back."""
     order = source.order
     portions = [Portion(line, qty) for line in lines.priced_lines(order) if (qty := source.qty(line))]
@@ -177,8 +190,10 @@ def _the_rest(source: Source) -> Refund:
     refund = Refund(
         portions=portions, shipping=source.shipping, invoice=source.invoice, earlier=source.earlier
     )
-    excess = cents(credit_memo_totals(order, refund).total - source.money)
-    return replace(refund, fee=max(min(excess, amount(order, "base_adjustment_positive")), ZERO))
+    if not (goodwill := amount(order, "base_adjustment_positive")):
+        return refund
+    excess = cents((await forecast_of(refund)).base.total - source.money)
+    return replace(refund, fee=max(min(excess, goodwill), ZERO))
 
 
 def _as_asked(source: Source, args: NewCreditMemo) -> Refund:
@@ -201,20 +216,26 @@ def _as_asked(source: Source, args: NewCreditMemo) -> Refund:
             f"That would refund nothing; {in_words(order, source.shipping)} of shipping is left. List the "
             "`items`, or leave out items, shipping and adjustment to refund all that is left."
         )
-    return Refund(portions=portions, shipping=shipping, adjustment=args.adjustment or ZERO)
+    return Refund(
+        portions=portions,
+        shipping=shipping,
+        adjustment=args.adjustment or ZERO,
+        invoice=source.invoice,
+        earlier=source.earlier,
+    )
 
 
-def _check_total(source: Source, refund: Refund) -> None:
+def _check_total(source: Source, refund: Refund, forecast: Forecast) -> None:
     """Magento takes a total of zero, or below, without a word."""
     order = source.order
-    total = cents(credit_memo_totals(order, refund).total)
+    total = cents(forecast.base.total)
     if total < 0 or (not total and (source.invoice or not refund.portions)):
         raise ToolError(
             f"That comes to {in_words(order, total)}, which leaves nothing to pay back. Lower the fee, or "
             "refund more."
         )
     # Magento takes off the goods' share of a gift card and the like, so there only it can tell.
-    relief = max(-other_charges(order), ZERO) if refund.portions else ZERO
+    relief = max(-other_charges(order), ZERO) if refund.portions and not forecast.is_exact else ZERO
     if (excess := total - relief - cents(source.money)) > 0:
         hint = f", or keep {in_words(order, excess)} more back as `fee`" if refund.portions else ""
         raise ToolError(

@@ -1,16 +1,18 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 
 from server.changes.plan import Observed, Plan, Sent, Step
 from server.errors import ToolError
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import sales
+from server.magento.routes.companion.billing import INVOICE_REFUND_TOTALS, ORDER_REFUND_TOTALS
 from server.tools.kit.results import money, quantity
 from server.tools.kit.tool import Toolset
 from server.tools.sales import billing, lines, paperwork, states
 from server.tools.sales.billing import in_words
-from server.tools.sales.estimates import ZERO, Refund, cents, credit_memo_totals
+from server.tools.sales.estimates import ZERO, Forecast, Refund, cents, refund_estimate
 from server.tools.sales.lines import amount
 from server.tools.sales.lookup import find_order, order_entity
 from server.tools.sales.paperwork import CREDIT_MEMO
@@ -55,7 +57,7 @@ async def _our_credit_memo(store: StoreReader, sent: Sent) -> Observed:
     right="Magento_Sales::creditmemo",
     read_back=_our_credit_memo,
     routes=[sales.ORDERS, sales.ORDER, sales.CREDIT_MEMOS, sales.REFUND_ORDER],
-    may_use=[sales.INVOICES, sales.REFUND_INVOICE],
+    may_use=[sales.INVOICES, sales.REFUND_INVOICE, ORDER_REFUND_TOTALS, INVOICE_REFUND_TOTALS],
     everyday=True,
     destructive=True,
     shows_people=True,
@@ -68,17 +70,17 @@ async def create_credit_memo(store: StoreReader, args: NewCreditMemo) -> Plan:
         summary = f"Order {order['increment_id']} has nothing left to refund"
         return Plan(summary=summary, entities=[order_entity(order)])
     _check_state(order)
-    refund = refund_from(await source_for(store, order, args), args)
-    totals = credit_memo_totals(order, refund)
-    total = cents(totals.total)
+    source = await source_for(store, order, args)
+    refund, forecast = await refund_from(source, args, partial(_forecast, store, order, args))
+    total = cents(forecast.base.total)
     return Plan(
         summary=f"Refund {in_words(order, total)} on order {order['increment_id']}, "
         + ("through the gateway" if refund.invoice else "offline"),
         entities=[order_entity(order)],
         changes=[
             *quantity_changes(order, refund.portions, REFUNDING),
-            *billing.amount_changes(order, totals, credit_memo_totals(order, refund, in_base=False).total),
-            billing.running_total(_REFUNDED, order, "base_total_refunded", total),
+            *billing.amount_changes(order, forecast),
+            billing.running_total(_REFUNDED, order, "base_total_refunded", total, exact=forecast.is_exact),
             *paperwork.comment_changes(args),
         ],
         effects=[
@@ -93,8 +95,9 @@ async def create_credit_memo(store: StoreReader, args: NewCreditMemo) -> Plan:
         ],
         warnings=[
             *_money_warnings(order, refund, args, total),
+            *_shipping_warnings(order, refund, forecast),
             *_goods_warnings(order, refund.portions, args),
-            *billing.estimate_warnings(order),
+            *billing.estimate_warnings(order, forecast),
         ],
         steps=[_step(order, refund, args)],
         final_because="Magento can neither cancel nor delete a credit memo.",
@@ -122,7 +125,24 @@ def _check_state(order: Record) -> None:
         raise ToolError(f"Order {number} is not paid yet, so there is nothing to refund. Use void_invoice.")
 
 
+async def _forecast(store: StoreReader, order: Record, args: NewCreditMemo, refund: Refund) -> Forecast:
+    if not store.model.offers(INVOICE_REFUND_TOTALS if refund.invoice else ORDER_REFUND_TOTALS):
+        return refund_estimate(order, refund)
+    body = _contents(order, refund, args)
+    if refund.invoice:
+        return await billing.dry_run(store, INVOICE_REFUND_TOTALS(refund.invoice["entity_id"], body=body))
+    return await billing.dry_run(store, ORDER_REFUND_TOTALS(order["entity_id"], body=body))
+
+
 def _step(order: Record, refund: Refund, args: NewCreditMemo) -> Step:
+    body = _contents(order, refund, args) | paperwork.stamped(args)
+    if refund.invoice:
+        request = sales.REFUND_INVOICE(refund.invoice["entity_id"], body=body)
+        return Step(does="refund through the gateway", request=request, gateway=True)
+    return Step(does="create the credit memo", request=sales.REFUND_ORDER(order["entity_id"], body=body))
+
+
+def _contents(order: Record, refund: Refund, args: NewCreditMemo) -> Record:
     arguments: Record = {
         "adjustment_positive": money(refund.adjustment),
         "adjustment_negative": money(refund.fee),
@@ -133,15 +153,8 @@ def _step(order: Record, refund: Refund, args: NewCreditMemo) -> Step:
         # Stock is kept for a line's children, and each must be named.
         family = [each for line, _ in refund.portions for each in (line, *lines.children_of(order, line))]
         arguments["extension_attributes"] = {"return_to_stock_items": [each["item_id"] for each in family]}
-    body = {
-        "items": request_items(refund.portions) or _no_items(order),
-        "arguments": arguments,
-        **paperwork.stamped(args),
-    }
-    if refund.invoice:
-        request = sales.REFUND_INVOICE(refund.invoice["entity_id"], body=body | {"isOnline": True})
-        return Step(does="refund through the gateway", request=request, gateway=True)
-    return Step(does="create the credit memo", request=sales.REFUND_ORDER(order["entity_id"], body=body))
+    body = {"items": request_items(refund.portions) or _no_items(order), "arguments": arguments}
+    return body | {"isOnline": True} if refund.invoice else body
 
 
 def _no_items(order: Record) -> list[Record]:
@@ -206,8 +219,17 @@ def _money_warnings(order: Record, refund: Refund, args: NewCreditMemo, total: D
             f"The amounts given are taken as {order['base_currency_code']}, though the order was placed in "
             f"{order['order_currency_code']}."
         )
+
+
+def _shipping_warnings(order: Record, refund: Refund, forecast: Forecast) -> Iterator[str]:
     is_taxed = refund.shipping and amount(order, "base_shipping_tax_amount")
-    if is_taxed and not _leaves_shipping_to_magento(order, refund):
+    if forecast.is_exact:
+        if is_taxed and forecast.base.shipping < refund.shipping:
+            yield (
+                f"The store shows shipping with tax, so Magento takes {in_words(order, refund.shipping)} as "
+                f"including tax, and refunds {in_words(order, forecast.base.shipping)} before tax."
+            )
+    elif is_taxed and not _leaves_shipping_to_magento(order, refund):
         yield (
             "If the store shows shipping with tax on its orders, Magento takes the shipping amount as "
             "including tax, and refunds that much less."
