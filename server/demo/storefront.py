@@ -13,7 +13,7 @@ from graphql import GraphQLError, build_schema, graphql_sync
 from server.demo import compare_lists
 from server.demo.faults import SeenRequest
 from server.demo.shop import BASE_CURRENCY, Row, Shop, pick
-from server.demo.subjects import stock
+from server.demo.subjects import catalog_rules, stock
 from server.demo.subjects.customer_groups import NOT_LOGGED_IN
 from server.demo.subjects.pricing import special_price_today
 from server.demo.subjects.products import ALL_GROUPS, variants_of
@@ -217,7 +217,8 @@ class _Storefront:
         """Final and regular."""
         regular = Decimal(value_in(product, self._id, "price") or 0)
         special = special_price_today(self._shop, product, self._id)
-        offers = (regular, special, self._tiers(product).get(Decimal(1)))
+        by_rules = catalog_rules.indexed_price(self._shop, product, self._id, NOT_LOGGED_IN)
+        offers = (regular, special, by_rules, self._tiers(product).get(Decimal(1)))
         return min(each for each in offers if each is not None), regular
 
     def _money(self, amount: Decimal) -> Row:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from server.demo.money import NOTHING, ZERO, Money, Rounding, total
 from server.demo.shop import Row, Shop
-from server.demo.subjects import discounts, taxes
+from server.demo.subjects import catalog_rules, discounts, taxes
 from server.demo.subjects.customer_groups import NOT_LOGGED_IN
 from server.demo.subjects.products import ALL_GROUPS
 from server.demo.subjects.scoped import value_in
@@ -132,15 +132,8 @@ def _price(
 ) -> PricedLine:
     product, store_id, rate = shop.products[product_id], cart["store_id"], currency_of(shop, cart)[1]
     regular = Decimal(value_in(product, store_id, "price"))
-    groups = (ALL_GROUPS, group_of(shop, cart))
-    offers = [
-        Decimal(tier["value"])
-        for tier in product["tier_prices"]
-        if tier["customer_group_id"] in groups and qty >= tier["qty"]
-    ]
-    price = Money.at_rate(
-        min(regular, special_price_today(shop, product, store_id) or regular, *offers), rate
-    )
+    offered = offers(shop, product, store_id, group_of(shop, cart), qty)
+    price = Money.at_rate(min([regular, *offered.values()]), rate)
     taxed = tax_rate and value_in(product, store_id, "tax_class_id") == str(taxes.TAXABLE_GOODS)
     tax_percent = tax_rate["rate"] if tax_rate and taxed else ZERO
     return PricedLine(
@@ -150,6 +143,21 @@ def _price(
         list_price=Money.at_rate(regular, rate),
         tax_percent=tax_percent,
     )
+
+
+def offers(shop: Shop, product: Row, store_id: int, group: int, qty: Decimal) -> dict[str, Decimal]:
+    """The prices that compete with the regular one."""
+    tiers = (
+        Decimal(tier["value"])
+        for tier in product["tier_prices"]
+        if tier["customer_group_id"] in (ALL_GROUPS, group) and qty >= tier["qty"]
+    )
+    prices = {
+        "special_price": special_price_today(shop, product, store_id) or None,
+        "tier_price": min(tiers, default=None),
+        "rule_price": catalog_rules.indexed_price(shop, product, store_id, group),
+    }
+    return {name: price for name, price in prices.items() if price is not None}
 
 
 def special_price_today(shop: Shop, product: Row, store_id: int) -> Decimal | None:

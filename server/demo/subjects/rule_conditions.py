@@ -55,21 +55,21 @@ def cart_meets(basket: Basket, condition: Row) -> bool:
         case "Combine":
             return _combined(condition, [{cart_meets(basket, each)} for each in _members(condition)])
         case "Address":
-            return _compare(condition, basket.address.get(condition["attribute_name"]))
+            return compare(condition, basket.address.get(condition["attribute_name"]))
         case "Product\\Found":
             lines = (each for item in basket.items for each in (item, *item.children))
             return any(item_meets(basket, each, condition) for each in lines)
         case "Product\\Subselect":
             matching = [each for each in basket.items if item_meets(basket, each, condition)]
             counted = "qty" if condition["attribute_name"] == "qty" else "row_total"
-            return _compare(condition, sum(getattr(each, counted) for each in matching))
+            return compare(condition, sum(getattr(each, counted) for each in matching))
     return True
 
 
 def item_meets(basket: Basket, item: Item, condition: Row) -> bool:
     """A group tries each of its members on the line and on its children, and takes the best answer."""
     if _kind(condition) == "Product":
-        return _compare(condition, _value(basket, item, condition["attribute_name"]))
+        return compare(condition, _value(basket, item, condition["attribute_name"]))
     tried = {"parent": [item], "children": item.children or [item], None: [*item.children, item]}
     answers = [
         {item_meets(basket, each, member) for each in tried[member.get("_attribute_scope")]}
@@ -83,12 +83,17 @@ def _combined(group: Row, answers: list[set[bool]]) -> bool:
     return not answers or (all if group["aggregator_type"] == "all" else any)(wanted in a for a in answers)
 
 
+def category_ids(shop: Shop, product: Row, store_id: int) -> list[str]:
+    """Its own, and the anchors above them."""
+    above = (each for own in product["_categories"] for each in shop.categories[own]["path"].split("/"))
+    anchors = [c for c in above if value_in(shop.categories[int(c)], store_id, "is_anchor") == "1"]
+    return [*map(str, product["_categories"]), *anchors]
+
+
 def _value(basket: Basket, item: Item, code: str) -> Any:
     shop, product = basket.shop, item.product
     if code == "category_ids":
-        above = (each for own in product["_categories"] for each in shop.categories[own]["path"].split("/"))
-        anchors = [c for c in above if value_in(shop.categories[int(c)], basket.store_id, "is_anchor") == "1"]
-        return [*map(str, product["_categories"]), *anchors]
+        return category_ids(shop, product, basket.store_id)
     own = {"quote_item_qty": item.qty, "quote_item_row_total": item.row_total}
     own |= {"quote_item_price": item.row_total / item.qty, **pick(product, "sku", "attribute_set_id")}
     value = own[code] if code in own else value_in(product, basket.store_id, code)
@@ -98,7 +103,7 @@ def _value(basket: Basket, item: Item, code: str) -> Any:
     return str(value).split(",") if value and is_list else value
 
 
-def _compare(test: Row, actual: Any) -> bool:
+def compare(test: Row, actual: Any) -> bool:
     operator, wanted = test["operator"], test["value"]
     if operator in (">=", "<", "<=", ">"):
         if not NUMBER.fullmatch(str(actual)) or not NUMBER.fullmatch(str(wanted)):

@@ -1,7 +1,9 @@
 """The small form in which conditions are given, and the node that each of its entries becomes."""
 
+from collections.abc import Awaitable, Callable
 from decimal import Decimal, InvalidOperation
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
@@ -33,7 +35,7 @@ THRESHOLDS = {
     "min_matching_quantity": (nodes.ITEM_TOTAL, "qty", ">="),
 }
 CART_KEYS = (*THRESHOLDS, "country", "not_country")
-_ITEM_KEYS = ("sku", "category", "not_sku", "not_category")
+_ITEM_KEYS = ("sku", "category", "attribute_set", "not_sku", "not_category", "not_attribute_set")
 _MOST_VALUES = 200
 _LARGEST_NUMBER = 10**8
 
@@ -52,6 +54,13 @@ _Values = Annotated[
     ),
 ]
 Form = Annotated[dict[Text, _Values], Field(max_length=30)]
+
+
+class Dialect(NamedTuple):
+    """How one kind of tree takes the form."""
+
+    real_key: Callable[[StoreReader, str], Awaitable[str]]
+    clause: Callable[[StoreReader, str, list[str]], Awaitable[Node]]
 
 
 async def real_key(store: StoreReader, key: str, *, of_cart: bool) -> str:
@@ -93,12 +102,19 @@ async def item_clause(store: StoreReader, key: str, values: list[str]) -> Node:
         # Magento itself looks below a category only if it is an anchor, and only through its index.
         ids = dict.fromkeys(str(each) for top in tops for each in store.model.subtree(top))
         return nodes.comparison(nodes.ITEM_TEST, "category_ids", among, ",".join(ids))
+    if code == "attribute_set":
+        sets = [str(await names.attribute_set(store, each)) for each in values]
+        return _one_of(nodes.ITEM_TEST, "attribute_set_id", sets, negated=negated)
     attribute = await _usable_attribute(store, code)
     if attribute.input != "text":
         values = [each for label in values for each in await names.option_values(store, code, label)]
     if attribute.input == "multiselect":
         return nodes.comparison(nodes.ITEM_TEST, code, among, list(dict.fromkeys(values)))
     return _one_of(nodes.ITEM_TEST, code, values, negated=negated)
+
+
+OF_CARTS = Dialect(partial(real_key, of_cart=True), cart_clause)
+OF_ITEMS = Dialect(partial(real_key, of_cart=False), item_clause)
 
 
 def _number(key: str, values: list[str]) -> str:
@@ -128,24 +144,29 @@ def _one_of(kind: str, attribute: str, values: list[str], *, negated: bool) -> N
 
 async def _skus(store: StoreReader, given: list[str], *, negated: bool) -> Node:
     """Magento tries a test on a cart's line and on its variant, and one pass is enough."""
-    products = await _products(store, given)
-    skus = [each["sku"] for each in products]
-    for parent in (each for each in products if negated and each["type_id"] == "configurable"):
-        skus += [each["sku"] for each in await store.get(catalog.VARIANTS(parent["sku"]))]
+    products = await named_products(store, given)
+    skus = await skus_of(store, products, with_variants=negated)
     if negated and any(each.get("visibility") == VISIBILITIES["not_visible"] for each in products):
         # A variant's parent would pass "is not". Nested, the test looks at the variant alone.
-        inner = nodes.group(nodes.ITEM_GROUP, [_sku_test(skus, negated=False)])
+        inner = nodes.group(nodes.ITEM_GROUP, [sku_test(skus, negated=False)])
         return nodes.group(nodes.ITEM_GROUP, [inner], true=False)
-    return _sku_test(skus, negated=negated)
+    return sku_test(skus, negated=negated)
 
 
-def _sku_test(skus: list[str], *, negated: bool) -> Node:
+async def skus_of(store: StoreReader, products: list[Record], *, with_variants: bool) -> list[str]:
+    skus = [each["sku"] for each in products]
+    for parent in (each for each in products if with_variants and each["type_id"] == "configurable"):
+        skus += [each["sku"] for each in await store.get(catalog.VARIANTS(parent["sku"]))]
+    return skus
+
+
+def sku_test(skus: list[str], *, negated: bool) -> Node:
     if any("," in each or ";" in each for each in skus):  # a list is split at both
         return _one_of(nodes.ITEM_TEST, "sku", skus, negated=negated)
     return nodes.comparison(nodes.ITEM_TEST, "sku", "!()" if negated else "()", ",".join(dict.fromkeys(skus)))
 
 
-async def _products(store: StoreReader, skus: list[str]) -> list[Record]:
+async def named_products(store: StoreReader, skus: list[str]) -> list[Record]:
     found = await search_among(
         store, catalog.PRODUCTS, "sku", skus, Criteria(fields="sku,type_id,visibility")
     )

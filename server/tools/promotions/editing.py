@@ -67,21 +67,13 @@ async def create_cart_price_rule(store: StoreReader, args: NewRule) -> Plan:
     """Create a promotion for carts, automatic or with a coupon. Give one discount, or `free_shipping`. It is
     inactive unless `active` is true, and by default for all websites and customer groups. With no
     `conditions` and no `applies_to` it discounts everything."""
-    if not args.customer_groups:
-        await store.refresh("customer_groups")
-    everyone = {
-        "website_ids": sorted({view.website.id for view in store.model.views}),
-        "customer_group_ids": sorted(store.model.customer_groups),
-    }
-    body = _BLANK | everyone | await fields.as_stored(store, args, _BLANK)
+    body = _BLANK | await fields.for_everyone(store, args) | await fields.as_stored(store, args, _BLANK)
     rule: Record = body | {"coupon": {}, _CODE: body.pop(_CODE, None)}
     if not rule["discount_amount"] and rule["simple_free_shipping"] == "0":
         raise ToolError(
             "Give a discount: percent_off, amount_off_each, amount_off_cart, buy with get_free, or "
             "free_shipping."
         )
-    if args.last_day and args.last_day < (today := lookup.today(store.model)):
-        raise ToolError(f"The rule would have ended already: in the store it is {today}.")
     changes = differences({}, values_of(rule, store.model))
     await fields.check(store, rule, {each.field for each in changes})
     empty = [field for field, value in values_of(rule, store.model).items() if value is None]

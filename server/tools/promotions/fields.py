@@ -1,6 +1,7 @@
 """What a rule is given, checked and turned into Magento's fields. Magento itself checks almost nothing."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
@@ -15,7 +16,7 @@ from server.magento.reader import StoreReader
 from server.magento.routes import promotions
 from server.tools.addresses import Line
 from server.tools.kit.args import Args, Text
-from server.tools.promotions import lookup, nodes, trees
+from server.tools.promotions import clauses, lookup, nodes, trees
 from server.tools.promotions.clauses import Form
 
 
@@ -37,7 +38,7 @@ def typeable(text: str) -> str:
 
 Day = Annotated[str, AfterValidator(_day)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-_Size = Annotated[Decimal, Field(ge=0, lt=10**8, decimal_places=4), WithJsonSchema({"type": "string"})]
+Size = Annotated[Decimal, Field(ge=0, lt=10**8, decimal_places=4), WithJsonSchema({"type": "string"})]
 _Few = Annotated[int, Field(ge=1, le=10_000)]
 _Names = Annotated[list[Text], Field(min_length=1, max_length=300)]
 
@@ -66,18 +67,31 @@ _PLAIN = {
 TREES = {"conditions": nodes.CART_TREE, "applies_to": nodes.ITEM_TREE}
 
 
-class RuleFields(Args):
+class CommonFields(Args):
     name: Annotated[Line, Field(min_length=1)] | None = None
     description: Annotated[str, Field(max_length=5000)] | None = None
-    label: Line | None = None
-    """What shoppers see beside the discount."""
     active: StrictBool | None = None
     first_day: Day | None = None
     last_day: Day | None = None
     """Both days count, in the store's time zone."""
-    percent_off: Annotated[_Size, Field(le=100)] | None = None
-    amount_off_each: _Size | None = None
-    amount_off_cart: _Size | None = None
+    websites: _Names | None = None
+    customer_groups: _Names | None = None
+    """Guests are `NOT LOGGED IN`."""
+    priority: Count | None = None
+    """The lowest number is applied first."""
+    stop_further_rules: StrictBool | None = None
+
+    def refuse_several(self, discounts: Iterable[str]) -> None:
+        if len(given := [name for name in discounts if getattr(self, name) is not None]) > 1:
+            raise ValueError(f"A rule has one discount, so give only one of {' and '.join(given)}")
+
+
+class RuleFields(CommonFields):
+    label: Line | None = None
+    """What shoppers see beside the discount."""
+    percent_off: Annotated[Size, Field(le=100)] | None = None
+    amount_off_each: Size | None = None
+    amount_off_cart: Size | None = None
     buy: _Few | None = None
     get_free: _Few | None = None
     """With `buy`: so many more of the same item are free."""
@@ -88,7 +102,7 @@ class RuleFields(Args):
     conditions: Form | None = None
     """Which carts qualify: {"min_subtotal": "50", "country": ["US", "CA"], "category": "Bags"}. All keys must
     hold; a list means any of. Keys: min_subtotal, max_subtotal, min_quantity, max_quantity, country; sku,
-    category or an attribute's code (the cart has such an item); min_matching_quantity or
+    category, attribute_set or an attribute's code (the cart has such an item); min_matching_quantity or
     min_matching_subtotal (of those items). `not_` before country or an item's key forbids it."""
     applies_to: Form | None = None
     """Which items get the discount, by sku, category or attribute: {"color": "Red", "not_sku": "A1"}."""
@@ -98,17 +112,10 @@ class RuleFields(Args):
     """Instead, they must enter a code from generate_coupons."""
     uses_per_coupon: Count | None = None
     uses_per_customer: Count | None = None
-    websites: _Names | None = None
-    customer_groups: _Names | None = None
-    """Guests are `NOT LOGGED IN`."""
-    priority: Count | None = None
-    """The lowest number is applied first."""
-    stop_further_rules: StrictBool | None = None
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
-        if len(given := [name for name in _ACTIONS if getattr(self, name) is not None]) > 1:
-            raise ValueError(f"A rule has one discount, so give only one of {' and '.join(given)}")
+        self.refuse_several(_ACTIONS)
         if (self.buy is None) != (self.get_free is None):
             raise ValueError("Give `buy` and `get_free` together")
         if (self.get_free or 0) > (self.buy or 0):
@@ -118,27 +125,45 @@ class RuleFields(Args):
         return self
 
 
-async def as_stored(store: StoreReader, args: RuleFields, rule: Record) -> Record:
-    """Magento's fields for the arguments that were given, and `coupon_code`."""
+async def plain_fields(store: StoreReader, args: CommonFields) -> Record:
+    """Magento's fields for those of the given arguments that do not depend on the rest of the rule."""
     given = {name: getattr(args, name) for name in args.model_fields_set}
     edits = {field: given[name] for name, field in _PLAIN.items() if given.get(name) is not None}
     edits |= {field: given[name] or empty for name, (field, empty) in CLEARABLE.items() if name in given}
-    edits |= _discount(args, rule) | _coupon(args, rule)
-    if "label" in given:
-        edits["store_labels"] = labelled(args.label or "")
-    if args.free_shipping:
-        stored = {word: number for number, word in lookup.FREE_SHIPPING.items()}
-        edits["simple_free_shipping"] = stored[args.free_shipping]
     if args.websites:
         edits["website_ids"] = sorted({await website_id(store, each) for each in args.websites})
     if args.customer_groups:
         edits["customer_group_ids"] = sorted(
             {await names.customer_group(store, g) for g in args.customer_groups}
         )
-    for name, field in TREES.items():
-        if name in given:
-            edits[field] = await trees.edited(store, rule, field, given[name])
     return edits
+
+
+async def as_stored(store: StoreReader, args: RuleFields, rule: Record) -> Record:
+    """Magento's fields for the arguments that were given, and `coupon_code`."""
+    edits = await plain_fields(store, args) | _discount(args, rule) | _coupon(args, rule)
+    if "label" in args.model_fields_set:
+        edits["store_labels"] = labelled(args.label or "")
+    if args.free_shipping:
+        stored = {word: number for number, word in lookup.FREE_SHIPPING.items()}
+        edits["simple_free_shipping"] = stored[args.free_shipping]
+    for name, field in TREES.items():
+        if name in args.model_fields_set:
+            dialect = clauses.OF_CARTS if field == nodes.CART_TREE else clauses.OF_ITEMS
+            edits[field] = await trees.edited(store, rule, field, getattr(args, name), dialect)
+    return edits
+
+
+async def for_everyone(store: StoreReader, args: CommonFields) -> Record:
+    """What a new rule starts from."""
+    if args.last_day and args.last_day < (today := lookup.today(store.model)):
+        raise ToolError(f"The rule would have ended already: in the store it is {today}.")
+    if not args.customer_groups:
+        await store.refresh("customer_groups")
+    return {
+        "website_ids": sorted({view.website.id for view in store.model.views}),
+        "customer_group_ids": sorted(store.model.customer_groups),
+    }
 
 
 def labelled(text: str) -> list[Record]:
@@ -157,8 +182,7 @@ async def website_id(store: StoreReader, code: str) -> int:
     return known()[code.casefold()]
 
 
-async def check(store: StoreReader, rule: Record, changed: set[str], *, undoing: bool = False) -> None:
-    """Only what has changed is held against a rule, so that a faulty one can still be switched off."""
+def check_reach(rule: Record) -> None:
     first, last = rule.get("from_date"), rule.get("to_date")
     if first and last and first > last:
         raise ToolError(f"The rule would end ({last}) before it begins ({first}).")
@@ -167,14 +191,23 @@ async def check(store: StoreReader, rule: Record, changed: set[str], *, undoing:
             "Magento saves no rule without `websites` and `customer_groups`, so give what it lacks. Until "
             "then it applies to nobody."
         )
+
+
+async def check_name_is_free(store: StoreReader, rule: Record, kind: lookup.Kind) -> None:
+    for other in await lookup.rules_named(store, rule["name"], kind):
+        if other["rule_id"] != rule.get("rule_id"):
+            raise ToolError(f"The {kind.noun} {lookup.title(other)} exists. Choose another name.")
+
+
+async def check(store: StoreReader, rule: Record, changed: set[str], *, undoing: bool = False) -> None:
+    """Only what has changed is held against a rule, so that a faulty one can still be switched off."""
+    check_reach(rule)
     if "coupon_code" in changed and rule["coupon_code"]:
         await _check_code_is_free(store, rule)
     if undoing:
         return
     if "name" in changed:
-        for other in await lookup.rules_named(store, rule["name"]):
-            if other["rule_id"] != rule.get("rule_id"):
-                raise ToolError(f"The cart price rule {lookup.title(other)} exists. Choose another name.")
+        await check_name_is_free(store, rule, lookup.CART)
     if "uses_per_coupon" in changed and rule["uses_per_coupon"] and rule["coupon_type"] == lookup.NO_COUPON:
         raise ToolError("`uses_per_coupon` limits nothing without `coupon_code` or `generated_coupons`.")
 

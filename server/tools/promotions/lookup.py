@@ -1,15 +1,17 @@
 """Finding a rule and its codes, and a rule's values as a merchant reads them."""
 
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from server.errors import ToolError
 from server.magento.batches import search_among
-from server.magento.criteria import Criteria, Filter
+from server.magento.criteria import Criteria, Filter, containing
 from server.magento.model import StoreModel, View
 from server.magento.names import suggest
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
+from server.magento.request import Route
 from server.magento.routes import promotions
 from server.tools.kit.args import Args, Text
 from server.tools.kit.results import quantity
@@ -31,23 +33,39 @@ class OneRule(Args):
     """Its id or name."""
 
 
-async def find_rule(store: StoreReader, name: str) -> Record:
-    if name.isdecimal() and (rule := await store.find(promotions.RULE(name))):
+@dataclass(frozen=True)
+class Kind:
+    """Cart rules or catalog rules. Magento gives both the same fields for when, where and for whom."""
+
+    noun: str
+    many: Route
+    one: Route
+
+    @property
+    def in_tool_names(self) -> str:
+        return self.noun.replace(" ", "_")
+
+
+CART = Kind("cart price rule", promotions.RULES, promotions.RULE)
+
+
+async def find_rule(store: StoreReader, name: str, kind: Kind = CART) -> Record:
+    if name.isdecimal() and (rule := await store.find(kind.one(name))):
         return dict(rule)
-    named = await rules_named(store, name)
+    named = await rules_named(store, name, kind)
     if len(named) > 1:
         ids = ", ".join(str(each["rule_id"]) for each in named)
-        raise ToolError(f"Several cart price rules are called {name!r}. Give the id of one: {ids}.")
+        raise ToolError(f"Several {kind.noun}s are called {name!r}. Give the id of one: {ids}.")
     if not named:
         criteria = Criteria(fields="name").sorted_by("rule_id", descending=True)
-        newest = await store.search(promotions.RULES, criteria, _MOST_SUGGESTED)
+        newest = await store.search(kind.many, criteria, _MOST_SUGGESTED)
         hint = suggest(name, (each["name"] for each in newest.items if each))
-        raise ToolError(f"No cart price rule {name!r}. {hint} search_cart_price_rules lists them.")
+        raise ToolError(f"No {kind.noun} {name!r}. {hint} search_{kind.in_tool_names}s lists them.")
     return named[0]
 
 
-async def rules_named(store: StoreReader, name: str) -> list[Record]:
-    return await store.search_all(promotions.RULES, Criteria().where("name", name).sorted_by("rule_id"))
+async def rules_named(store: StoreReader, name: str, kind: Kind = CART) -> list[Record]:
+    return await store.search_all(kind.many, Criteria().where("name", name).sorted_by("rule_id"))
 
 
 async def complete(store: StoreReader, *rules: Record) -> list[Record]:
@@ -73,8 +91,8 @@ async def count_codes(store: StoreReader, rule: Record, *, used: bool = False) -
     return (await store.search(promotions.COUPONS, criteria, 1)).total
 
 
-def rule_entity(rule_id: int) -> str:
-    return f"cart price rule {rule_id}"
+def rule_entity(rule_id: int, kind: Kind = CART) -> str:
+    return f"{kind.noun} {rule_id}"
 
 
 def title(rule: Record) -> str:
@@ -111,6 +129,21 @@ def unexpired(criteria: Criteria, model: StoreModel) -> Criteria:
     return criteria.where_any([Filter("to_date", "", "null"), Filter("to_date", today(model), "gteq")])
 
 
+def newest_first(name: str | None, status: Status | None, model: StoreModel) -> Criteria:
+    criteria = Criteria().sorted_by("rule_id", descending=True)
+    if name:
+        criteria = criteria.where_any([containing("name", name)])
+    if status in (None, "inactive"):
+        return criteria.where("is_active", status and 0)
+    criteria, day = criteria.where("is_active", 1), today(model)
+    if status == "ended":
+        return criteria.where("to_date", day, "lt")
+    if status == "scheduled":
+        return criteria.where("from_date", day, "gt")
+    begun = [Filter("from_date", "", "null"), Filter("from_date", day, "lteq")]
+    return unexpired(criteria, model).where_any(begun)
+
+
 def views_of(rule: Record, model: StoreModel) -> list[View]:
     return [view for view in model.views if view.website.id in rule["website_ids"]]
 
@@ -124,15 +157,25 @@ def label_of(rule: Record) -> str:
     return next((each["store_label"] for each in rule.get("store_labels") or () if not each["store_id"]), "")
 
 
-def values_of(rule: Record, model: StoreModel) -> dict[str, Any]:
-    words = wording_for(rule, model)
+def common_values(rule: Record, model: StoreModel) -> dict[str, Any]:
+    """Those that both kinds of rule have."""
     return {
         "name": rule.get("name"),
         "description": rule.get("description") or None,
-        "label": label_of(rule) or None,
         "active": rule["is_active"],
         "first_day": rule.get("from_date") or None,
         "last_day": rule.get("to_date") or None,
+        "websites": [model.website_code(each) for each in sorted(rule["website_ids"])],
+        "customer_groups": [model.customer_groups.get(g, str(g)) for g in sorted(rule["customer_group_ids"])],
+        "priority": rule["sort_order"],
+        "stop_further_rules": rule["stop_rules_processing"],
+    }
+
+
+def values_of(rule: Record, model: StoreModel) -> dict[str, Any]:
+    words = wording_for(rule, model)
+    return common_values(rule, model) | {
+        "label": label_of(rule) or None,
         "discount": _discount(rule, words),
         "max_discounted_quantity": quantity(rule.get("discount_qty") or 0) or None,
         "discount_shipping": rule["apply_to_shipping"],
@@ -143,10 +186,6 @@ def values_of(rule: Record, model: StoreModel) -> dict[str, Any]:
         "coupon_code": rule.get("coupon_code"),
         "uses_per_coupon": rule["uses_per_coupon"] or None,
         "uses_per_customer": rule["uses_per_customer"] or None,
-        "websites": [model.website_code(each) for each in sorted(rule["website_ids"])],
-        "customer_groups": [model.customer_groups.get(g, str(g)) for g in sorted(rule["customer_group_ids"])],
-        "priority": rule["sort_order"],
-        "stop_further_rules": rule["stop_rules_processing"],
     }
 
 

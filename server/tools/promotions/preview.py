@@ -10,10 +10,11 @@ from server.tools.kit.results import quantity
 from server.tools.promotions import lookup, nodes, risks, stacking, trees
 from server.tools.promotions.clauses import NOT
 from server.tools.promotions.fields import TREES
+from server.tools.promotions.wording import Wording
 
-_TIMING = {"active", "first_day", "last_day"}
-_MEETING = {"priority", "stop_further_rules", "coupon", "websites", "customer_groups", *TREES, *_TIMING}
-_NOTABLE_CUT = 50
+TIMING = {"active", "first_day", "last_day"}
+_MEETING = {"priority", "stop_further_rules", "coupon", "websites", "customer_groups", *TREES, *TIMING}
+NOTABLE_CUT = 50
 
 
 async def assessed(store: StoreReader, plan: Plan, before: Record | None, after: Record) -> Plan:
@@ -22,7 +23,7 @@ async def assessed(store: StoreReader, plan: Plan, before: Record | None, after:
     store_wide = more and risks.is_store_wide(after)
     cut = await risks.largest_cut(store, after) if more else Decimal()
     warnings = [*([_store_wide(after)] if store_wide else []), *plan.warnings]
-    if cut > _NOTABLE_CUT and after.get("simple_action") != "by_percent":
+    if cut > NOTABLE_CUT and after.get("simple_action") != "by_percent":
         warnings.append(f"On the cheapest purchase that may qualify, that is up to {quantity(cut)}% off.")
     if changed & TREES.keys():
         warnings += _about_conditions(after, changed, model)
@@ -37,7 +38,7 @@ async def assessed(store: StoreReader, plan: Plan, before: Record | None, after:
         warnings += await stacking.meetings(store, after)
     return plan.model_copy(
         update={
-            "effects": [*([_when(after, model)] if changed & _TIMING else []), *plan.effects],
+            "effects": [*([when(after, model)] if changed & TIMING else []), *plan.effects],
             "warnings": warnings,
             "concerns": ["store_wide_discount"] if store_wide else [],
             "price_cut_percent": cut,
@@ -50,28 +51,32 @@ def _store_wide(rule: Record) -> str:
     return f"The rule is store-wide: it covers all that it does not exclude, for {who} in its groups."
 
 
-def _when(rule: Record, model: StoreModel) -> str:
-    status = lookup.status_of(rule, model)
+def when(rule: Record, model: StoreModel, kind: lookup.Kind = lookup.CART) -> str:
+    status, taker = lookup.status_of(rule, model), "cart" if kind is lookup.CART else "product"
     if status == "inactive":
-        return "It is inactive, so no cart gets it until update_cart_price_rule sets `active`."
+        return f"It is inactive, so no {taker} gets it until update_{kind.in_tool_names} sets `active`."
     if status == "ended":
-        return f"Its last day, {rule['to_date']}, is over, so no cart gets it."
+        return f"Its last day, {rule['to_date']}, is over, so no {taker} gets it."
     zones = ", ".join(sorted({view.timezone for view in lookup.views_of(rule, model)}))
-    begins = f"from the start of {rule['from_date']}" if status == "scheduled" else "at once"
+    soonest = "at once" if kind is lookup.CART else "from today"
+    begins = f"from the start of {rule['from_date']}" if status == "scheduled" else soonest
     ends = f"to the end of {rule['to_date']}" if rule.get("to_date") else "with no end"
     names_a_day = status == "scheduled" or rule.get("to_date")
     return f"It applies {begins}, {ends}{f' ({zones})' if names_a_day else ''}."
 
 
+def about_others(argument: str, parts: trees.Parts, words: Wording) -> list[str]:
+    return [
+        f"In `{argument}`, this stays and must hold too: {words.of(part)}. `other: null` removes it."
+        for key, part in parts.items()
+        if trees.is_other(key)
+    ]
+
+
 def _about_conditions(rule: Record, changed: set[str], model: StoreModel) -> list[str]:
     parts = {name: trees.parts_of(rule, field) for name, field in TREES.items()}
     cart, items, words = parts["conditions"], parts["applies_to"], lookup.wording_for(rule, model)
-    warnings = [
-        f"In `{name}`, this stays and must hold too: {words.of(part)}. `other: null` removes it."
-        for name in TREES
-        for key, part in parts[name].items()
-        if name in changed and trees.is_other(key)
-    ]
+    warnings = [each for name in TREES if name in changed for each in about_others(name, parts[name], words)]
     if any(map(trees.is_wanted_item, cart)) and not items and rule["discount_amount"]:
         warnings.append("One matching item earns the discount on all items. `applies_to` would limit that.")
     if "not_country" in cart:

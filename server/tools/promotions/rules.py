@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from server.magento.criteria import Criteria, Filter, containing
+from server.magento.criteria import Criteria
 from server.magento.model import StoreModel
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
@@ -14,16 +14,18 @@ from server.tools.kit.pages import Page, PageArgs
 from server.tools.kit.results import Result
 from server.tools.kit.tool import Toolset
 from server.tools.promotions import damage, lookup, risks, stacking, trees
-from server.tools.promotions.clauses import OTHER
 from server.tools.promotions.fields import TREES
 
 tools = Toolset("promotions")
 
 
-class RuleSearch(PageArgs):
+class NameSearch(PageArgs):
     name: Text | None = None
     """A part of it."""
     status: lookup.Status | None = None
+
+
+class RuleSearch(NameSearch):
     coupon_code: Annotated[Text | None, Field(description="The rule behind this code.")] = None
 
 
@@ -67,9 +69,7 @@ class Rule(RuleSummary):
 )
 async def search_cart_price_rules(store: StoreReader, args: RuleSearch) -> Page[RuleSummary]:
     """Find promotions and coupon rules, newest first, with their discounts and conditions in words."""
-    criteria = _with_status(Criteria(), args.status, store.model).sorted_by("rule_id", descending=True)
-    if args.name:
-        criteria = criteria.where_any([containing("name", args.name)])
+    criteria = lookup.newest_first(args.name, args.status, store.model)
     if args.coupon_code:
         coupons = await store.search_all(promotions.COUPONS, Criteria().where("code", args.coupon_code))
         if not coupons:
@@ -100,11 +100,7 @@ async def get_cart_price_rule(store: StoreReader, args: lookup.OneRule) -> Rule:
     if lookup.runs(rule, model):
         notes += await stacking.meetings(store, rule)
     labels = (each for each in rule.get("store_labels") or () if each["store_id"])
-    keys = {
-        name: list(dict.fromkeys(OTHER if trees.is_other(key) else key for key in parts))
-        for name, field in TREES.items()
-        if (parts := trees.parts_of(rule, field))
-    }
+    keys = {name: listed for name, field in TREES.items() if (listed := trees.keys_of(rule, field))}
     return Rule(
         **_shown(rule, model),
         view_labels={model.view_code(each["store_id"]): each["store_label"] for each in labels} or None,
@@ -122,15 +118,3 @@ def _shown(rule: Record, model: StoreModel) -> Record:
         "status": lookup.status_of(rule, model),
         "times_used": used,
     }
-
-
-def _with_status(criteria: Criteria, status: lookup.Status | None, model: StoreModel) -> Criteria:
-    if status in (None, "inactive"):
-        return criteria.where("is_active", status and 0)
-    criteria, today = criteria.where("is_active", 1), lookup.today(model)
-    if status == "ended":
-        return criteria.where("to_date", today, "lt")
-    if status == "scheduled":
-        return criteria.where("from_date", today, "gt")
-    begun = [Filter("from_date", "", "null"), Filter("from_date", today, "lteq")]
-    return lookup.unexpired(criteria, model).where_any(begun)

@@ -25,10 +25,10 @@ async def meetings(store: StoreReader, rule: Record) -> list[str]:
     )
     by_sentence: dict[str, list[Record]] = {}
     for other in found.items:
-        if other["rule_id"] != rule.get("rule_id") and _overlap(rule, other):
+        if other["rule_id"] != rule.get("rule_id") and overlap(rule, other):
             by_sentence.setdefault(_meeting(rule, other), []).append(other)
     sentences = [
-        f"In a cart that qualifies for both, {sentence}: {_named(others)}."
+        f"In a cart that qualifies for both, {sentence}: {named(others)}."
         for sentence, others in by_sentence.items()
     ]
     if found.total > len(found.items):
@@ -36,7 +36,7 @@ async def meetings(store: StoreReader, rule: Record) -> list[str]:
     return sentences
 
 
-def _overlap(rule: Record, other: Record) -> bool:
+def overlap(rule: Record, other: Record) -> bool:
     pair = (rule, other)
     begins = max(each.get("from_date") or "" for each in pair)
     return all(begins <= (each.get("to_date") or begins) for each in pair) and all(
@@ -54,10 +54,10 @@ def _meeting(rule: Record, other: Record) -> str:
     return "this discount is given on top of"
 
 
-def _named(rules: list[Record]) -> str:
-    named = [
+def named(rules: list[Record]) -> str:
+    titles = [
         f"{lookup.title(each)} at priority {each['sort_order']}"
-        + ("" if each["coupon_type"] == lookup.NO_COUPON else " with its coupon")
+        + ("" if each.get("coupon_type", lookup.NO_COUPON) == lookup.NO_COUPON else " with its coupon")
         for each in rules[:_MOST_NAMED]
     ]
-    return ", ".join(named) + (f" and {len(rules) - _MOST_NAMED} more" if rules[_MOST_NAMED:] else "")
+    return ", ".join(titles) + (f" and {len(rules) - _MOST_NAMED} more" if rules[_MOST_NAMED:] else "")

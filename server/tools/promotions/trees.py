@@ -2,22 +2,22 @@
 
 from server.errors import ToolError
 from server.magento.reader import StoreReader
-from server.tools.promotions import clauses, nodes
-from server.tools.promotions.clauses import CART_KEYS, NOT, OTHER, THRESHOLDS, Form
+from server.tools.promotions import nodes
+from server.tools.promotions.clauses import CART_KEYS, NOT, OTHER, THRESHOLDS, Dialect, Form
 from server.tools.promotions.nodes import Node, is_any, is_plain, is_true, kind_of, members_of
 
 Parts = dict[str, Node]
 
 _MATCHING = [key for key, (kind, _, _) in THRESHOLDS.items() if kind == nodes.ITEM_TOTAL]
-_KEYS = {"category_ids": "category", "country_id": "country"}
+_KEYS = {"category_ids": "category", "country_id": "country", "attribute_set_id": "attribute_set"}
 
 
-async def edited(store: StoreReader, rule: Node, field: str, form: Form | None) -> Node:
+async def edited(store: StoreReader, rule: Node, field: str, form: Form | None, dialect: Dialect) -> Node:
     """No form at all empties the tree."""
     of_cart = field == nodes.CART_TREE
     parts = parts_of(rule, field) if form is not None else {}
     for given, values in (form or {}).items():
-        key = given if given in parts else await clauses.real_key(store, given, of_cart=of_cart)
+        key = given if given in parts else await dialect.real_key(store, given)
         if values is not None and (key == OTHER or is_other(key)):
             raise ToolError("`other` takes only null, which removes the conditions that have no key.")
         if key == OTHER:
@@ -25,7 +25,7 @@ async def edited(store: StoreReader, rule: Node, field: str, form: Form | None) 
         elif values is None:
             parts.pop(key, None)
         else:
-            parts[key] = await (clauses.cart_clause if of_cart else clauses.item_clause)(store, key, values)
+            parts[key] = await dialect.clause(store, key, values)
     _check_bounds(parts)
     return nodes.group(nodes.ROOTS[field], _cart_members(parts) if of_cart else list(parts.values()))
 
@@ -41,6 +41,10 @@ def parts_of(rule: Node, field: str) -> Parts:
             keyed = {key: member} if (key := _key(member)) else {}
         parts |= keyed if keyed and not keyed.keys() & parts.keys() else {f"{OTHER} {len(parts)}": member}
     return parts
+
+
+def keys_of(rule: Node, field: str) -> list[str]:
+    return list(dict.fromkeys(OTHER if is_other(key) else key for key in parts_of(rule, field)))
 
 
 def is_other(key: str) -> bool:
@@ -92,7 +96,9 @@ def _threshold_key(node: Node) -> str | None:
 def _test_key(node: Node) -> str | None:
     code, operator = str(node.get("attribute_name")), node.get("operator")
     keyed = code == "country_id" if kind_of(node) == nodes.CART_TEST else not code.startswith("quote_item_")
-    if not keyed or operator not in ("==", "()", "!=", "!()"):
+    # Given a list, "contains" is a multiple select's "any of".
+    contains = ("{}", "!{}") if isinstance(node.get("value"), list) else ()
+    if not keyed or operator not in ("==", "()", "!=", "!()", *contains):
         return None
     return (NOT if operator.startswith("!") else "") + _KEYS.get(code, code)
 
