@@ -32,6 +32,18 @@
     <!-- The store views of CMS pages and blocks -->
     <preference for="Storehand\Companion\Api\CmsViewsInterface" type="Storehand\Companion\Model\Cms\CmsViews"/>
 
+    <!-- Catalog price rules -->
+    <preference for="Storehand\Companion\Api\CatalogRulesInterface" type="Storehand\Companion\Model\CatalogRules\Rules"/>
+    <preference for="Storehand\Companion\Api\CatalogRuleImpactInterface" type="Storehand\Companion\Model\CatalogRules\ImpactAssessor"/>
+    <preference for="Storehand\Companion\Api\CatalogRuleIndexInterface" type="Storehand\Companion\Model\CatalogRules\Index"/>
+    <type name="Magento\CatalogRule\Model\Rule">
+        <plugin name="storehand_catalog_rules" type="Storehand\Companion\Model\CatalogRules\RulePlugin"/>
+    </type>
+    <!-- Prices -->
+    <preference for="Storehand\Companion\Api\ContextualPriceInterface" type="Storehand\Companion\Model\Prices\ContextualPrices"/>
+    <!-- Dry runs of invoices and refunds -->
+    <preference for="Storehand\Companion\Api\BillingDryRunInterface" type="Storehand\Companion\Model\Billing\DryRun"/>
+
     <!-- Products and categories -->
     <preference for="Storehand\Companion\Api\ProductSearchInterface"
                 type="Storehand\Companion\Model\Products\Search"/>

@@ -99,6 +99,58 @@
         <resources><resource ref="Magento_Cms::block"/></resources>
     </route>
 
+    <!-- Catalog price rules -->
+    <route url="/V1/storehand/catalog-rules" method="GET">
+        <service class="Storehand\Companion\Api\CatalogRulesInterface" method="getList"/>
+        <resources><resource ref="Magento_CatalogRule::promo_catalog"/></resources>
+    </route>
+    <route url="/V1/storehand/catalog-rules/:id" method="GET">
+        <service class="Storehand\Companion\Api\CatalogRulesInterface" method="get"/>
+        <resources><resource ref="Magento_CatalogRule::promo_catalog"/></resources>
+    </route>
+    <route url="/V1/storehand/catalog-rules" method="POST">
+        <service class="Storehand\Companion\Api\CatalogRulesInterface" method="create"/>
+        <resources><resource ref="Magento_CatalogRule::promo_catalog"/></resources>
+    </route>
+    <route url="/V1/storehand/catalog-rules/:ruleId" method="PUT">
+        <service class="Storehand\Companion\Api\CatalogRulesInterface" method="update"/>
+        <resources><resource ref="Magento_CatalogRule::promo_catalog"/></resources>
+    </route>
+    <route url="/V1/storehand/catalog-rules/:id" method="DELETE">
+        <service class="Storehand\Companion\Api\CatalogRulesInterface" method="delete"/>
+        <resources><resource ref="Magento_CatalogRule::promo_catalog"/></resources>
+    </route>
+    <route url="/V1/storehand/catalog-rule-impact" method="POST">
+        <service class="Storehand\Companion\Api\CatalogRuleImpactInterface" method="assess"/>
+        <resources><resource ref="Magento_CatalogRule::promo_catalog"/></resources>
+    </route>
+    <route url="/V1/storehand/catalog-rule-index" method="GET">
+        <service class="Storehand\Companion\Api\CatalogRuleIndexInterface" method="getState"/>
+        <resources><resource ref="Magento_CatalogRule::promo_catalog"/></resources>
+    </route>
+    <route url="/V1/storehand/catalog-rule-index" method="POST">
+        <service class="Storehand\Companion\Api\CatalogRuleIndexInterface" method="apply"/>
+        <resources><resource ref="Magento_CatalogRule::promo_catalog"/></resources>
+    </route>
+    <!-- Prices -->
+    <route url="/V1/storehand/contextual-price" method="GET">
+        <service class="Storehand\Companion\Api\ContextualPriceInterface" method="get"/>
+        <resources><resource ref="Magento_Catalog::products"/></resources>
+    </route>
+    <!-- Dry runs of invoices and refunds -->
+    <route url="/V1/storehand/order/:orderId/invoice-totals" method="POST">
+        <service class="Storehand\Companion\Api\BillingDryRunInterface" method="invoice"/>
+        <resources><resource ref="Magento_Sales::invoice"/></resources>
+    </route>
+    <route url="/V1/storehand/order/:orderId/refund-totals" method="POST">
+        <service class="Storehand\Companion\Api\BillingDryRunInterface" method="refundOrder"/>
+        <resources><resource ref="Magento_Sales::creditmemo"/></resources>
+    </route>
+    <route url="/V1/storehand/invoice/:invoiceId/refund-totals" method="POST">
+        <service class="Storehand\Companion\Api\BillingDryRunInterface" method="refundInvoice"/>
+        <resources><resource ref="Magento_Sales::creditmemo"/></resources>
+    </route>
+
     <!-- Products and categories -->
     <route url="/V1/storehand/products" method="GET">
         <service class="Storehand\Companion\Api\ProductSearchInterface" method="search"/>

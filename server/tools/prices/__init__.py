@@ -1,1 +1,1 @@
-"""Tier prices."""
+"""Tier prices, and what a customer group pays."""
