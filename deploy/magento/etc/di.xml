@@ -19,6 +19,18 @@
         <plugin name="storehandEndWithSecondFactor" type="Storehand\Companion\Plugin\Identity\EndWithSecondFactor"/>
     </type>
 
+    <!-- Configuration -->
+    <preference for="Storehand\Companion\Api\ConfigurationInterface" type="Storehand\Companion\Model\Config\Configuration"/>
+    <!-- Magento gives this same preference only in the admin area, and source models that walk a form need it. -->
+    <preference for="Magento\Config\Model\Config\Structure\ElementVisibilityInterface"
+                type="Magento\Config\Model\Config\Structure\ElementVisibilityComposite"/>
+    <!-- Design configuration -->
+    <preference for="Storehand\Companion\Api\DesignConfigurationInterface" type="Storehand\Companion\Model\Design\DesignConfiguration"/>
+    <!-- E-mail templates -->
+    <preference for="Storehand\Companion\Api\EmailTemplatesInterface" type="Storehand\Companion\Model\Email\EmailTemplates"/>
+    <!-- Widgets -->
+    <preference for="Storehand\Companion\Api\WidgetsInterface" type="Storehand\Companion\Model\Widget\Widgets"/>
+
     <!-- URL rewrites and redirects -->
     <preference for="Storehand\Companion\Api\UrlRewritesInterface" type="Storehand\Companion\Model\Urls\UrlRewrites"/>
     <preference for="Storehand\Companion\Api\RedirectsInterface" type="Storehand\Companion\Model\Urls\Redirects"/>

@@ -25,6 +25,67 @@
         <resources><resource ref="Storehand_Companion::act"/></resources>
     </route>
 
+    <!-- Configuration -->
+    <route url="/V1/storehand/config" method="GET">
+        <service class="Storehand\Companion\Api\ConfigurationInterface" method="search"/>
+        <resources><resource ref="Magento_Config::config"/></resources>
+    </route>
+    <route url="/V1/storehand/config/check" method="POST">
+        <service class="Storehand\Companion\Api\ConfigurationInterface" method="check"/>
+        <resources><resource ref="Magento_Config::config"/></resources>
+    </route>
+    <route url="/V1/storehand/config" method="PUT">
+        <service class="Storehand\Companion\Api\ConfigurationInterface" method="save"/>
+        <resources><resource ref="Magento_Config::config"/></resources>
+    </route>
+    <!-- Design configuration -->
+    <route url="/V1/storehand/design-config" method="GET">
+        <service class="Storehand\Companion\Api\DesignConfigurationInterface" method="get"/>
+        <resources><resource ref="Magento_Config::config_design"/></resources>
+    </route>
+    <route url="/V1/storehand/design-config" method="PUT">
+        <service class="Storehand\Companion\Api\DesignConfigurationInterface" method="save"/>
+        <resources><resource ref="Magento_Config::config_design"/></resources>
+    </route>
+    <!-- E-mail templates -->
+    <route url="/V1/storehand/email-templates" method="GET">
+        <service class="Storehand\Companion\Api\EmailTemplatesInterface" method="getList"/>
+        <resources><resource ref="Magento_Email::template"/></resources>
+    </route>
+    <route url="/V1/storehand/email-templates/:id" method="GET">
+        <service class="Storehand\Companion\Api\EmailTemplatesInterface" method="get"/>
+        <resources><resource ref="Magento_Email::template"/></resources>
+    </route>
+    <route url="/V1/storehand/built-in-email-templates" method="GET">
+        <service class="Storehand\Companion\Api\EmailTemplatesInterface" method="getBuiltInList"/>
+        <resources><resource ref="Magento_Email::template"/></resources>
+    </route>
+    <route url="/V1/storehand/built-in-email-templates/:code" method="GET">
+        <service class="Storehand\Companion\Api\EmailTemplatesInterface" method="getBuiltIn"/>
+        <resources><resource ref="Magento_Email::template"/></resources>
+    </route>
+    <route url="/V1/storehand/email-templates/check" method="POST">
+        <service class="Storehand\Companion\Api\EmailTemplatesInterface" method="check"/>
+        <resources><resource ref="Magento_Email::template"/></resources>
+    </route>
+    <route url="/V1/storehand/email-templates" method="POST">
+        <service class="Storehand\Companion\Api\EmailTemplatesInterface" method="save"/>
+        <resources><resource ref="Magento_Email::template"/></resources>
+    </route>
+    <route url="/V1/storehand/email-templates/:id" method="DELETE">
+        <service class="Storehand\Companion\Api\EmailTemplatesInterface" method="delete"/>
+        <resources><resource ref="Magento_Email::template"/></resources>
+    </route>
+    <!-- Widgets -->
+    <route url="/V1/storehand/widgets" method="GET">
+        <service class="Storehand\Companion\Api\WidgetsInterface" method="getList"/>
+        <resources><resource ref="Magento_Widget::widget_instance"/></resources>
+    </route>
+    <route url="/V1/storehand/widgets/:id" method="GET">
+        <service class="Storehand\Companion\Api\WidgetsInterface" method="get"/>
+        <resources><resource ref="Magento_Widget::widget_instance"/></resources>
+    </route>
+
     <!-- URL rewrites and redirects -->
     <route url="/V1/storehand/url-rewrites" method="GET">
         <service class="Storehand\Companion\Api\UrlRewritesInterface" method="getList"/>
