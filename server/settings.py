@@ -57,7 +57,11 @@ def _origin(text: str) -> str:
 
 
 def _public_origin(text: str) -> str:
-    url = urlsplit(_origin(text))
+    return _service_url(_origin(text))
+
+
+def _service_url(text: str) -> str:
+    url = urlsplit(_base_url(text))
     if url.scheme != "https" and url.hostname not in LOOPBACK_HOSTS:
         raise ValueError("it must be https, unless it is on loopback")
     return url.geturl()
@@ -119,6 +123,7 @@ Port = Annotated[int, Field(ge=0, le=65535)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Host = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:%-]+$")]
 Origin = Annotated[str, AfterValidator(_origin)]
+ServiceUrl = Annotated[str, AfterValidator(_service_url)]
 Key = Annotated[SecretStr, AfterValidator(_long_enough)]
 StoreKey = Annotated[SecretStr, Field(min_length=1)]
 Listed = (NoDecode, BeforeValidator(_split))
@@ -258,6 +263,18 @@ class Settings(BaseSettings):
     """How long changes, with the personal data in their plans, and audit entries are kept."""
     file_retention_days: int = Field(7, ge=1, le=36_500)
     """How long uploaded files and saved searches are kept. One that a change still needs stays."""
+
+    # Advisories
+    advisory_lookups: bool = False
+    """Let `security_status` and `upgrade_compatibility` ask the [public services](platform.md) below."""
+    release_service_url: ServiceUrl = "https://magento.watch/api/v1"
+    """Magento's releases, their requirements and Adobe's bulletins. It is sent the store's release."""
+    advisory_service_url: ServiceUrl = "https://packagist.org"
+    """Advisories about Composer packages. It is sent the names of the installed ones."""
+    package_repository_url: ServiceUrl = "https://repo.packagist.org"
+    """A Composer repository, asked for the newest versions of the store's own dependencies."""
+    magento_repository_url: ServiceUrl = "https://mirror.mage-os.org"
+    """A Composer repository that has Magento's packages and needs no keys."""
 
     # Plug-ins
     disabled_plugins: Annotated[list[str], *Listed] = []

@@ -1,0 +1,1 @@
+"""What public services know of Magento's releases and of Composer packages, and how to compare versions."""
