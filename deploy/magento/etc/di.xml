@@ -44,6 +44,17 @@
     <!-- The store views of CMS pages and blocks -->
     <preference for="Storehand\Companion\Api\CmsViewsInterface" type="Storehand\Companion\Model\Cms\CmsViews"/>
 
+    <!-- Caches, indexers, cron and modules -->
+    <preference for="Storehand\Companion\Api\CachesInterface" type="Storehand\Companion\Model\Upkeep\Caches"/>
+    <preference for="Storehand\Companion\Api\IndexersInterface" type="Storehand\Companion\Model\Upkeep\Indexers"/>
+    <preference for="Storehand\Companion\Api\UpkeepInterface" type="Storehand\Companion\Model\Upkeep\Upkeep"/>
+    <!-- Admin users -->
+    <preference for="Storehand\Companion\Api\AdminUsersInterface" type="Storehand\Companion\Model\AdminUsers\Search"/>
+    <!-- Logs and error reports -->
+    <preference for="Storehand\Companion\Api\LogsInterface" type="Storehand\Companion\Model\Logs\Logs"/>
+    <!-- The platform -->
+    <preference for="Storehand\Companion\Api\PlatformInterface" type="Storehand\Companion\Model\Platform\Platform"/>
+
     <!-- Catalog price rules -->
     <preference for="Storehand\Companion\Api\CatalogRulesInterface" type="Storehand\Companion\Model\CatalogRules\Rules"/>
     <preference for="Storehand\Companion\Api\CatalogRuleImpactInterface" type="Storehand\Companion\Model\CatalogRules\ImpactAssessor"/>

@@ -160,6 +160,67 @@
         <resources><resource ref="Magento_Cms::block"/></resources>
     </route>
 
+    <!-- Caches, indexers, cron and modules -->
+    <route url="/V1/storehand/caches" method="GET">
+        <service class="Storehand\Companion\Api\CachesInterface" method="getList"/>
+        <resources><resource ref="Magento_Backend::cache"/></resources>
+    </route>
+    <route url="/V1/storehand/caches/clean" method="POST">
+        <service class="Storehand\Companion\Api\CachesInterface" method="clean"/>
+        <resources><resource ref="Magento_Backend::cache"/></resources>
+    </route>
+    <route url="/V1/storehand/caches/state" method="POST">
+        <service class="Storehand\Companion\Api\CachesInterface" method="setState"/>
+        <resources><resource ref="Magento_Backend::cache"/></resources>
+    </route>
+    <route url="/V1/storehand/indexers" method="GET">
+        <service class="Storehand\Companion\Api\IndexersInterface" method="getList"/>
+        <resources><resource ref="Magento_Indexer::index"/></resources>
+    </route>
+    <route url="/V1/storehand/indexers/invalidate" method="POST">
+        <service class="Storehand\Companion\Api\IndexersInterface" method="invalidate"/>
+        <resources><resource ref="Magento_Indexer::index"/></resources>
+    </route>
+    <route url="/V1/storehand/cron" method="GET">
+        <service class="Storehand\Companion\Api\UpkeepInterface" method="getCron"/>
+        <resources><resource ref="Storehand_Companion::ops"/></resources>
+    </route>
+    <route url="/V1/storehand/modules" method="GET">
+        <service class="Storehand\Companion\Api\UpkeepInterface" method="getModules"/>
+        <resources><resource ref="Storehand_Companion::ops"/></resources>
+    </route>
+    <route url="/V1/storehand/upkeep" method="GET">
+        <service class="Storehand\Companion\Api\UpkeepInterface" method="getOverview"/>
+        <resources><resource ref="Storehand_Companion::ops"/></resources>
+    </route>
+    <!-- Admin users -->
+    <route url="/V1/storehand/admin-users" method="GET">
+        <service class="Storehand\Companion\Api\AdminUsersInterface" method="getList"/>
+        <resources><resource ref="Magento_User::acl_users"/></resources>
+    </route>
+    <!-- Logs and error reports -->
+    <route url="/V1/storehand/logs" method="GET">
+        <service class="Storehand\Companion\Api\LogsInterface" method="getList"/>
+        <resources><resource ref="Storehand_Companion::logs"/></resources>
+    </route>
+    <route url="/V1/storehand/logs/tail" method="POST">
+        <service class="Storehand\Companion\Api\LogsInterface" method="getTail"/>
+        <resources><resource ref="Storehand_Companion::logs"/></resources>
+    </route>
+    <route url="/V1/storehand/logs/report" method="POST">
+        <service class="Storehand\Companion\Api\LogsInterface" method="getReport"/>
+        <resources><resource ref="Storehand_Companion::logs"/></resources>
+    </route>
+    <!-- The platform -->
+    <route url="/V1/storehand/platform/backends" method="POST">
+        <service class="Storehand\Companion\Api\PlatformInterface" method="getBackends"/>
+        <resources><resource ref="Storehand_Companion::platform"/></resources>
+    </route>
+    <route url="/V1/storehand/platform/installation" method="GET">
+        <service class="Storehand\Companion\Api\PlatformInterface" method="getInstallation"/>
+        <resources><resource ref="Storehand_Companion::platform"/></resources>
+    </route>
+
     <!-- Catalog price rules -->
     <route url="/V1/storehand/catalog-rules" method="GET">
         <service class="Storehand\Companion\Api\CatalogRulesInterface" method="getList"/>

@@ -1,0 +1,1 @@
+"""Keeping the store running: caches, indexers, cron, modules, admin users and logs."""
