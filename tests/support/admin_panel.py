@@ -11,6 +11,7 @@ import httpx2
 import pytest
 
 _VARIABLES = ("STOREHAND_LIVE_ADMIN_URL", "STOREHAND_LIVE_ADMIN_USER", "STOREHAND_LIVE_ADMIN_PASSWORD")
+_FAILURES_THAT_LOCK = 6
 
 
 @dataclass
@@ -73,6 +74,12 @@ class AdminPanel:
     async def delete(self, admin):
         await self._post("user/delete", {"user_id": admin.id})
 
+    async def lock(self, admin):
+        """By wrong passwords on their own account page, where no CAPTCHA gets in the way."""
+        async with _signed_in(self.url, admin.name, admin.password) as theirs:
+            for _ in range(_FAILURES_THAT_LOCK):
+                await theirs._post("system_account/save", {"current_password": "wrong"})
+
     async def unlock(self, admin):
         await self._post("locks/massUnlock", {"unlock[]": admin.id}, "Unlocked 1 user")
 
@@ -81,7 +88,7 @@ class AdminPanel:
         return await self._post("user_role/saverole", fields, "You saved the role")
 
     async def _post(self, action, fields, expected=""):
-        form = {**fields, "form_key": self._form_key, "current_password": self._password}
+        form = {"form_key": self._form_key, "current_password": self._password, **fields}
         page = html.unescape((await self._http.post(f"{self.url}/admin/{action}/", data=form)).text)
         assert expected in page, re.findall(r'data-ui-id="messages[^>]*>([^<]*)', page)
         return page
@@ -99,7 +106,12 @@ class AdminPanel:
 async def admin_panel(store):
     if store.demo or not all(map(os.environ.get, _VARIABLES)):
         pytest.skip(f"it takes a real store, and {', '.join(_VARIABLES)}")
-    url, name, password = (os.environ[each] for each in _VARIABLES)
+    async with _signed_in(*(os.environ[each] for each in _VARIABLES)) as panel:
+        yield panel
+
+
+@asynccontextmanager
+async def _signed_in(url, name, password):
     async with (
         httpx2.AsyncClient(follow_redirects=True, timeout=170, trust_env=False) as http,
         AsyncExitStack() as undo,

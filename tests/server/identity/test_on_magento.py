@@ -1,15 +1,14 @@
-"""With a real admin panel. The store must have two-factor authentication off, and be on loopback."""
+"""With a real admin panel. The store must have two-factor authentication off."""
 
 import asyncio
 import re
-from contextlib import suppress
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 from playwright.async_api import expect
 
 from server.magento.acting import Actor
-from server.magento.errors import AccountBarred, MissingPermission, NotFound, Refused, RoleLacks
+from server.magento.errors import AccountBarred, MissingPermission, NotFound, RoleLacks
 from server.magento.request import Route
 from server.magento.routes import catalog, sales
 from server.magento.routes.companion.identity import STANDING, TOKEN_HOLDER
@@ -35,19 +34,21 @@ async def panel(store):
         yield panel
 
 
-async def token_of(store, admin, password=None):
+async def token_of(store, admin):
     await asyncio.sleep(1)  # a token bears the second of its issue, and must be younger than any ending
-    return await store.send(
-        ADMIN_TOKEN(body={"username": admin.name, "password": password or admin.password})
-    )
+    return await store.send(ADMIN_TOKEN(body={"username": admin.name, "password": admin.password}))
 
 
 async def test_from_the_menu_entry_to_a_client_that_can_do_just_what_the_role_allows(
     panel, server, shop, browser, new_applicant, wait, tmp_path
 ):
+    if urlsplit(panel.url).hostname not in ("127.0.0.1", "localhost"):
+        pytest.skip("the tests' browser reaches nothing but loopback")
     admin = await panel.add_admin([*STOREHAND, *ORDERS, HOLD])
     order = await shop.order()
-    magento = await (await new_context(browser)).new_page()
+    context = await new_context(browser)
+    context.set_default_timeout(400_000)  # outside production mode, Magento builds its styles on first use
+    magento = await context.new_page()
     await magento.goto(panel.url)
     await magento.locator("#username").fill(admin.name)
     await magento.locator("#login").fill(admin.password)
@@ -132,7 +133,7 @@ async def test_magento_holds_every_check_to_both_roles(panel, store, products_on
 
 async def test_what_ends_an_admins_connections_even_if_it_is_reversed(panel, server, store, wait):
     server.configure(accept_magento_tokens=True)
-    admin = await panel.add_admin([*STOREHAND, *ORDERS])
+    admin = await panel.add_admin([*STOREHAND, *ORDERS, "Magento_Backend::myaccount"])
 
     async def barred():
         return (await store.send(STANDING(f"admin-{admin.id}"))).get("barred")
@@ -143,16 +144,13 @@ async def test_what_ends_an_admins_connections_even_if_it_is_reversed(panel, ser
         await panel.save(admin)
 
     async def lock():
-        for _ in range(6):
-            with suppress(Refused):
-                await store.send(ADMIN_TOKEN(body={"username": admin.name, "password": "wrong"}))
+        await panel.lock(admin)
         assert await barred() == "the account is locked"
         await panel.unlock(admin)
 
     async def change_password():
         await panel.save(admin, password=new_password())
 
-    # Last, since Magento gives no more tokens for a while after wrong passwords.
     for end in (deactivate, change_password, lock):
         script = Assistant(server.http, server.mcp_url, await token_of(store, admin))
         await panel.save(admin, lastname="Unharmed")
