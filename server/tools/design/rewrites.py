@@ -50,7 +50,7 @@ class Rewrites(Page[Rewrite]):
     """What a shopper gets at `url`."""
 
 
-@tools.read("Search URL rewrites and redirects", right=RIGHT, routes=[urls.REWRITES, urls.TRACE])
+@tools.read("Search URL rewrites, redirects and 404 links", right=RIGHT, routes=[urls.REWRITES, urls.TRACE])
 async def search_url_rewrites(store: StoreReader, args: RewriteSearch) -> Rewrites:
     """Find URL rewrites and redirects, or learn why a link gives a 404 or where it forwards to.
     Needs at least one filter."""
