@@ -9,6 +9,7 @@ from typing import Self
 import asyncpg
 
 from server.magento.request import Route
+from server.magento.routes.store import VIEWS
 
 EVERYTHING = "Magento_Backend::all"
 OWNER = "owner"
@@ -48,7 +49,9 @@ class Role:
         """What Magento would miss. It knows nothing of a local role, and asks only the integration."""
         if not self.is_magentos:
             return []
-        needed = {each.strip() for route in routes if route.resource for each in route.resource.split(",")}
+        # Only the store model reads the views, and it does so as the integration.
+        asked = (route.resource for route in routes if route != VIEWS)
+        needed = {each.strip() for resources in asked if resources for each in resources.split(",")}
         return sorted(each for each in needed if not self.holds(each))
 
     def why_magento_refuses(self, routes: Iterable[Route]) -> str | None:

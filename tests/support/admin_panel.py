@@ -74,6 +74,9 @@ class AdminPanel:
     async def delete(self, admin):
         await self._post("user/delete", {"user_id": admin.id})
 
+    async def force_sign_in(self, admin):
+        await self._post("user/invalidateToken", {"user_id": admin.id}, "You have revoked")
+
     async def lock(self, admin):
         """By wrong passwords on their own account page, where no CAPTCHA gets in the way."""
         async with _signed_in(self.url, admin.name, admin.password) as theirs:

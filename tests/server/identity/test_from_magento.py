@@ -23,7 +23,7 @@ async def test_an_admin_pairs_a_client_with_the_rights_of_their_role(
     await browser.enter(claude.code)
     assert (await browser.post("/review", decision="approve")).path == "/pair"
     tools = await Assistant(server.http, server.mcp_url, (await claude.tokens())["access_token"]).tools()
-    assert "search_orders" in tools
+    assert {"search_orders", "list_stores"} <= tools.keys()
     assert "search_products" not in tools
     assert [each["admin"] for each in await events(db, "signed_in")] == [f"magento:{HOSTILE}"]
 

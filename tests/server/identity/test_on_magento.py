@@ -151,7 +151,7 @@ async def test_what_ends_an_admins_connections_even_if_it_is_reversed(panel, ser
     async def change_password():
         await panel.save(admin, password=new_password())
 
-    for end in (deactivate, change_password, lock):
+    for end in (deactivate, change_password, lock, lambda: panel.force_sign_in(admin)):
         script = Assistant(server.http, server.mcp_url, await token_of(store, admin))
         await panel.save(admin, lastname="Unharmed")
         await wait()
