@@ -3,6 +3,7 @@
 import pytest
 
 from server.demo.subjects.products import product_by_sku
+from server.magento.routes.companion.prices import CONTEXTUAL_PRICE
 from tests.support.catalog_rules import CatalogRules, condition
 from tests.support.components import Workshop, bundle_option
 
@@ -119,6 +120,15 @@ async def test_a_bundle_takes_its_percentage_off_its_parts(price, parts, shop, f
         picked["option_selections"] = [int(stored["product_links"][0]["id"])]
         for qty, answer in ((1, one), (3, three)):
             assert answer["price"] == await in_a_cart(shop, sku, qty, {"bundle_options": [picked]})
+
+
+@live
+async def test_rules_are_not_named_to_a_caller_who_may_not_see_them(real_store, store, shop, products_only):
+    request = CONTEXTUAL_PRICE(query={"sku": "MP01-32-Black"}, scope="default")  # under Luma's own rule
+    await CatalogRules(shop).reindex()
+    full, limited = [(await each.send(request))["own"] for each in (store, products_only)]
+    assert full["rule_names"]
+    assert limited == full | {"rule_names": []}
 
 
 @live

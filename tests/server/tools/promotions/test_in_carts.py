@@ -36,6 +36,7 @@ class Trial:
         self.color = labelled(model, "color", variant["color"])
         self.other_colors = [c for c in model.attributes["color"].options.values() if c != self.color][-2:]
         self.bags = "Gear/Packs" if shop.store.demo else "Gear/Bags"
+        self.bag_set = model.attribute_sets[(await shop.get("products/{}", offers.bag))["attribute_set_id"]]
         self.material = "Nylon"
         assert self.material in labelled(model, "material", bag["material"])
         return self
@@ -107,6 +108,8 @@ async def test_which_items_get_the_discount(trial, offers, shop):
         ({"not_category": trial.bags}, {TRINKET, TOP}),
         ({"color": [*trial.other_colors, trial.color]}, {TOP}),
         ({"color": trial.other_colors}, NONE),
+        ({"attribute_set": trial.bag_set, "not_sku": [offers.top, offers.trinket]}, {BAG}),
+        ({"not_attribute_set": trial.bag_set, "sku": offers.bag}, NONE),
         ({"not_color": [*trial.other_colors, trial.color]}, {BAG, TRINKET}),
         ({"material": ["Cotton", trial.material], "not_sku": [offers.top, offers.trinket]}, {BAG}),
         ({"not_material": trial.material, "sku": [offers.bag, offers.top]}, {TOP}),
