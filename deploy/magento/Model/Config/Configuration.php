@@ -5,7 +5,6 @@ declare(strict_types=1);
 namespace Storehand\Companion\Model\Config;
 
 use Magento\Framework\AuthorizationInterface;
-use Magento\Framework\Exception\AuthorizationException;
 use Magento\Framework\Exception\InputException;
 use Magento\Framework\Exception\NoSuchEntityException;
 use Storehand\Companion\Api\ConfigurationInterface;
@@ -99,9 +98,11 @@ class Configuration implements ConfigurationInterface
         $resources = array_unique(array_column($found, 'resource'));
         $held = array_filter($resources, fn (string $each) => $this->authorization->isAllowed($each));
         if ($path !== '' && $resources && !$held) {
-            throw new AuthorizationException(
-                __("The consumer isn't authorized to access %resources.", ['resources' => implode(', ', $resources)])
-            );
+            // Not a 401, which Storehand would lay at the integration's door: it may be the admin who lacks it.
+            throw new InputException(__(
+                'This section needs the permission %1, of the integration and of any admin for whom it acts.',
+                implode(', ', $resources),
+            ));
         }
         return array_filter($found, fn (Field $each) => in_array($each->resource, $held, true));
     }

@@ -40,8 +40,8 @@ class Writer
             'section' => strtok($field->formPath, '/'),
             'scope' => $scope->type,
             'scope_id' => $scope->id,
-            'groups' => $this->put([], $field, $entry),
-            'whole_form' => $this->put($this->neighbours($field, $scope), $field, $entry),
+            'groups' => $this->put($this->form($this->schedulers($field, $scope), $scope), $field, $entry),
+            'whole_form' => $this->put($this->form($this->neighbours($field), $scope), $field, $entry),
         ];
         $structure = $this->adminArea->structure();
         try {
@@ -56,17 +56,43 @@ class Writer
         }
     }
 
-    /** @return array<string, mixed> */
-    private function neighbours(Field $field, Scope $scope): array
+    /** @return Field[] */
+    private function neighbours(Field $field): array
+    {
+        $section = strtok($field->formPath, '/') . '/';
+        return array_filter(
+            $this->fields->all(),
+            fn (Field $each) => str_starts_with($each->formPath, $section)
+                && Settings::isPlain($each)
+                && !$this->secrets->whyWithheld($each),
+        );
+    }
+
+    /**
+     * A start time reaches the crontab only when the frequency beside it is saved, so that is saved again as it is.
+     *
+     * @return Field[]
+     */
+    private function schedulers(Field $field, Scope $scope): array
+    {
+        return $field->type() !== 'time' ? [] : array_filter(
+            $this->neighbours($field),
+            fn (Field $each) => dirname($each->formPath) === dirname($field->formPath)
+                && $each->backendModel()
+                && $this->values->current($each->path, $scope)->getScope() === $scope->type,
+        );
+    }
+
+    /**
+     * @param Field[] $fields
+     * @return array<string, mixed>
+     */
+    private function form(array $fields, Scope $scope): array
     {
         $groups = [];
-        $section = strtok($field->formPath, '/') . '/';
-        foreach ($this->fields->all() as $each) {
-            $isNeighbour = str_starts_with($each->formPath, $section);
-            if ($isNeighbour && Settings::isPlain($each) && !$this->secrets->whyWithheld($each)) {
-                $value = $this->values->current($each->path, $scope)->getValue();
-                $groups = $this->put($groups, $each, ['value' => $each->posted($value), 'inherit' => false]);
-            }
+        foreach ($fields as $each) {
+            $value = $this->values->current($each->path, $scope)->getValue();
+            $groups = $this->put($groups, $each, ['value' => $each->posted($value), 'inherit' => false]);
         }
         return $groups;
     }

@@ -1,7 +1,10 @@
 import pytest
 
+from server.magento.acting import Actor
 from server.magento.errors import Refused
 from server.magento.routes.companion.config import SAVE_SETTING, SETTINGS
+from server.magento.routes.companion.identity import STANDING
+from tests.support.admin_panel import admin_panel
 from tests.support.configuration import PHONE, VIEW, needs_writable, setting
 
 pytestmark = pytest.mark.companion
@@ -138,3 +141,21 @@ async def test_locks_approval_and_a_value_that_could_not_be_put_back(server, ass
         server.configure(default_approvals=[concern])
         held = await assistant.confirm(await assistant.preview("set_config", path=PHONE, value=value))
         assert held["status"] == "awaiting_approval"
+
+
+@pytest.mark.live
+@pytest.mark.timeout(400)
+async def test_each_section_needs_its_own_resource(store):
+    above = ["Magento_Backend::stores", "Magento_Backend::stores_settings", "Magento_Config::config"]
+    async with admin_panel(store) as panel, store.client() as client:
+        admin = await panel.add_admin(
+            ["Storehand_Companion::storehand", *above, "Magento_Catalog::config_catalog"]
+        )
+        standing = await store.send(STANDING(f"admin-{admin.id}"))
+        actor = Actor(standing["account"], standing["stamp"])
+
+        found = await client.send(SETTINGS(query={"words": "email"}), actor)
+        assert {each["path"].partition("/")[0] for each in found["items"]} == {"catalog"}
+        for request in (SETTINGS(query={"path": PHONE}), saving(PHONE, "1")):
+            with pytest.raises(Refused, match="Magento_Config::config_general"):
+                await client.send(request, actor)
