@@ -1,14 +1,18 @@
-"""Caches, indexers, cron and modules. Cron here always seems to run, and never rebuilds anything."""
+"""Caches, indexers, cron and modules. Cron here has rebuilt an index a minute after it became invalid."""
+
+from datetime import datetime, timedelta
 
 from server.demo.rest.errors import MagentoError
 from server.demo.rest.routes import Call, route
 from server.demo.shop import Row, Shop, visible
+from server.demo.subjects import catalog_rules
 from server.demo.subjects.stores import list_modules
 
 CACHE = "Magento_Backend::cache"
 INDEX = "Magento_Indexer::index"
 OPS = "Storehand_Companion::ops"
 
+_CRON_DELAY = timedelta(minutes=1)
 _CACHES = {
     "config": "Configuration",
     "layout": "Layouts",
@@ -94,7 +98,8 @@ def switch_caches(call: Call) -> bool:
 
 @route("GET", "storehand/indexers", INDEX)
 def list_indexers(call: Call) -> Row:
-    return {"items": [*map(visible, call.shop.companion["indexers"].values())], "cron": _pulse(call.shop)}
+    indexers = [_indexer(call.shop, each) for each in call.shop.companion["indexers"].values()]
+    return {"items": indexers, "cron": _pulse(call.shop)}
 
 
 @route("POST", "storehand/indexers/invalidate", INDEX)
@@ -128,6 +133,14 @@ def overview(call: Call) -> Row:
         "page_cache": "built-in",
         "page_lifetime": 86400,
     }
+
+
+def _indexer(shop: Shop, stored: Row) -> Row:
+    if stored["id"] == "catalogrule_rule" and catalog_rules.is_waiting(shop):
+        return visible(stored) | {"status": "invalid"}
+    marked, healthy = stored.get("updated_at"), not shop.companion["cron_pulse"]
+    rebuilt = marked and datetime.fromisoformat(shop.now) >= datetime.fromisoformat(marked) + _CRON_DELAY
+    return visible(stored) | ({"status": "valid"} if healthy and rebuilt else {})
 
 
 def _pulse(shop: Shop) -> Row:

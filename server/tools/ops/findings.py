@@ -76,13 +76,15 @@ class _Case:
         waiting = dict(zip(INDEX_JOBS, (self._invalid, self._backlogged), strict=True))
         for job in self._jobs:
             if trouble := self._pulse.trouble_of(job):
-                counts = f"{job['succeeded']} successes, {job['failed']} failures and {job['missed']} misses"
+                counts = (
+                    f"{job['succeeded']} succeeded, {job['failed']} failed and {job['missed']} were missed"
+                )
                 started = [f"It started {self._ago(job['running_since'])} ago."] if trouble == "stuck" else []
                 blocks = _shoppers_see(waiting.get(job["code"], [])) or job["code"] == "catalogrule_apply_all"
                 yield Finding(
                     severity="blocking" if blocks else "notice",
                     problem=f"The cron job {job['code']} is {trouble.replace('_', ' ')}.",
-                    evidence=[*started, f"On record are {counts}."],
+                    evidence=[*started, f"Of its runs on record, {counts}."],
                     error=job.get("last_error") if trouble == "failing" else None,
                     fix=Fix(tool="read_log", arguments={"file": "cron.log", "contains": job["code"]}),
                 )
@@ -94,8 +96,8 @@ class _Case:
             age = f", the oldest for {self._ago(oldest)}" if oldest else ""
             yield Finding(
                 severity="blocking" if stuck else "delaying",
-                problem=f"Updates wait in the queue {queue['name']}, and have not been saved yet.",
-                evidence=[f"{queue['waiting']} messages wait{age}."],
+                problem=f"Updates wait in the queue {queue['name']}, and have not taken effect.",
+                evidence=[f"Messages waiting: {queue['waiting']}{age}."],
                 fix=Fix(command=f"bin/magento queue:consumers:start {queue['name']}")
                 if stuck
                 else Fix(advice="Wait a few minutes."),

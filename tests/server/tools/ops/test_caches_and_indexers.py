@@ -84,3 +84,7 @@ async def test_dependants_are_included_and_a_dead_cron_is_pointed_out(assistant,
         f"Not up to date: customer_grid, {', '.join(rebuilt)}. A cron job last"
     )
     assert (status["items"][1]["mode"], status["items"][1]["backlog"]) == ("by_schedule", 7)
+
+    demo.shop.companion["cron_pulse"].clear()
+    demo.shop.companion["indexers"]["inventory"]["updated_at"] = "2020-01-01 00:00:00"
+    assert (await indexers(assistant))["inventory"]["status"] == "ready"
