@@ -106,16 +106,16 @@ async def _reprice(assistant, prices):
     return perf_counter() - start, outcome
 
 
-async def carried_out(assistant, tool, /, **arguments):
-    async def followed(outcome):
-        while outcome["status"] in _UNDER_WAY:
-            await asyncio.sleep(0.25)
-            outcome = await assistant.call(
-                "get_change", change_id=outcome.get("change_id") or outcome["plan_id"]
-            )
-        return outcome
+async def followed(assistant, outcome):
+    while outcome["status"] in _UNDER_WAY:
+        await asyncio.sleep(0.25)
+        outcome = await assistant.call("get_change", change_id=outcome.get("change_id") or outcome["plan_id"])
+    return outcome
 
-    outcome = await followed(await assistant.confirm(await followed(await assistant.call(tool, **arguments))))
+
+async def carried_out(assistant, tool, /, **arguments):
+    preview = await followed(assistant, await assistant.call(tool, **arguments))
+    outcome = await followed(assistant, await assistant.confirm(preview))
     assert outcome["status"] == "applied", outcome
     return outcome
 

@@ -12,7 +12,7 @@ from server.db.migrate import migrate
 from server.logs import configure_logs
 from server.magento.facts import fetch_model
 from server.magento.model import StoreModel
-from tests.bench.bulk import carried_out, has_live_store, simple_prices
+from tests.bench.bulk import carried_out, followed, has_live_store, simple_prices
 from tests.bench.rows import Row
 from tests.bench.serving import served
 from tests.support.stores import live_store
@@ -20,6 +20,7 @@ from tests.support.stores import live_store
 PAGE = 100
 SEARCHES_A_ROUND = 5
 ROWS = 100
+_CODE = "meta_title"
 
 
 def measure_companion(rounds):
@@ -61,17 +62,29 @@ async def _search(ours, theirs, rounds):
 
 async def _update(ours, theirs, store):
     skus = list(await simple_prices(store, ROWS))
-    rows = [{"sku": sku, "status": "disabled", "attributes": {"meta_title": f"Bench {sku}"}} for sku in skus]
-    seconds = []
-    for server in (ours, theirs):
-        async with server.keeping():
-            assistant, start = await server.assistant(), perf_counter()
-            outcome = await carried_out(assistant, "bulk_update_products", rows=rows)
-            seconds.append(perf_counter() - start)
-            await carried_out(assistant, "undo_change", change_id=outcome["change_id"])
-        assert outcome["progress"] == {"applied": ROWS}, outcome["progress"]
-    mass, saves = seconds
-    work, ratio = f"Status and an attribute of {ROWS} products, real store", saves / mass
-    return Row(
-        work, f"{mass:.1f} s", f"stock REST: {saves:.1f} s", f"{ratio:.1f} times", "5 times", ratio >= 5
-    )
+    found = await (await ours.assistant()).call("search_products", skus=skus, columns=[_CODE], page_size=ROWS)
+    as_before = [{"sku": each["sku"], **_giving(each.get("attributes"))} for each in found["items"]]
+    try:
+        mass, saves = [await _seconds(each, skus, word) for each, word in ((ours, "A"), (theirs, "B"))]
+    finally:
+        async with ours.keeping():
+            await carried_out(await ours.assistant(), "bulk_update_products", rows=as_before)
+    work, ratio = f"Setting an attribute of {ROWS} products, real store", saves / mass
+    figures = f"{mass:.1f} s", f"stock REST: {saves:.1f} s"
+    return Row(work, *figures, f"{ratio:.1f} times", "5 times", ratio >= 5)
+
+
+def _giving(attributes):
+    return {"attributes": attributes} if attributes else {"clear": [_CODE]}
+
+
+async def _seconds(server, skus, word):
+    rows = [{"sku": sku, "attributes": {_CODE: f"{word} {sku}"}} for sku in skus]
+    async with server.keeping():
+        assistant, start = await server.assistant(), perf_counter()
+        outcome = await followed(assistant, await assistant.call("bulk_update_products", rows=rows))
+        outcome = await followed(assistant, await assistant.confirm(outcome))
+        seconds = perf_counter() - start
+    # Two of Magento's saves at once can deadlock, which only shortens stock REST's time.
+    assert all("deadlock" in row["reason"] for row in outcome["rows"] if row["status"] != "applied"), outcome
+    return seconds

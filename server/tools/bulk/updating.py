@@ -104,7 +104,8 @@ def _seconds(facts: Facts, row: BatchRow) -> float:
         return seconds + _SECONDS["request"] * categories + _SECONDS["save"] * edited
     ours = _SECONDS_BY_COMPANION
     edit = _SECONDS["save"] if row.after.keys() & mass.USUALLY_SAVED else ours["values"]
-    return seconds + ours["reindex"] + ours["category"] * categories + edit * edited
+    reindex = ours["reindex"] * bool(row.after.keys() - fields.PRICES)  # that of prices is counted above
+    return seconds + reindex + ours["category"] * categories + edit * edited
 
 
 @tools.write(
