@@ -44,11 +44,13 @@ async def compare(database_url, store, rounds):
 
 async def _search(ours, theirs, rounds):
     sides, pages = [(await each.assistant(), []) for each in (ours, theirs)], []
+    call = {"name": "search_products", "arguments": {"page_size": PAGE}}
     for number in range(rounds * SEARCHES_A_ROUND + 1):
         for assistant, seconds in sides if number % 2 else reversed(sides):
             start = perf_counter()
-            pages.append(await assistant.call("search_products", page_size=PAGE))
+            answer = await assistant.request("tools/call", call)
             seconds.append(perf_counter() - start)
+            pages.append(answer.json()["result"]["structuredContent"])
     assert len(pages[0]["items"]) == PAGE
     assert all(page == pages[0] for page in pages)
     lean, stock = (seconds[1:] for _, seconds in sides)  # the first pair only warms up

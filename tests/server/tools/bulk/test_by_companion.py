@@ -29,6 +29,11 @@ async def storefront(shop, query, **variables):
     return await shop.store.send(graphql_query(query, variables, "default"))
 
 
+async def indexed(shop, *skus):
+    """With indexers on "update by schedule", a new product would wait for cron."""
+    await shop.store.send(routes.REINDEX(body={"skus": skus, "changed": ["attributes"]}))
+
+
 async def listed_in(shop, category):
     query = "query ($id: String) { products(filter: {category_id: {eq: $id}}) { items { sku name } } }"
     return {
@@ -43,6 +48,7 @@ async def test_values_status_and_categories_take_a_request_each(assistant, shop,
     skus = renamed, disabled, edited = [await merchandise.product(meta_title="Old") for _ in range(3)]
     for sku in skus:
         await shelves.assign(sku, old, position=7)
+    await indexed(shop, *skus)
     before, names = [await merchandise.read(sku) for sku in skus[:2]], await listed_in(shop, old)
     stamp = (await shop.get("products/{}", renamed))["updated_at"]
     attributes = {"name": "Größe 'M' \\ 100%", "size": "M", "material": ["Cotton", "Nylon"], "weight": "1.5"}
@@ -123,6 +129,10 @@ async def test_a_views_overrides_are_exact_and_a_save_does_what_the_route_cannot
 async def test_shoppers_see_prices_and_stock_at_once(assistant, server, shop, merchandise):
     parent, children = await merchandise.family("S", "M")
     sku = await merchandise.product()
+    await indexed(shop, *children, sku)
+    # Magento marks a new parent out of stock if its children are not indexed yet.
+    await shop.send("PUT", "products/{}/stockItems/1", parent, body={"stockItem": {"is_in_stock": True}})
+    await indexed(shop, parent)
     sale = {"percent_off": 25, "last_day": day(server, 2)}
 
     offer = await applied(assistant, filter={"skus": [parent], "type": "configurable"}, sale=sale)
@@ -138,6 +148,7 @@ async def test_shoppers_see_prices_and_stock_at_once(assistant, server, shop, me
 async def test_a_catalog_rules_price_follows_the_new_base_price(assistant, shop, merchandise, demo):
     """Luma takes 20% off the trousers in category 18. The demo store has no such rule."""
     sku, share = await merchandise.product(price=50), 1 if demo else 0.8
+    await indexed(shop, sku)
     moved = await applied(assistant, rows=[{"sku": sku, "add_categories": ["3" if demo else "18"]}])
     assert await shopper_pays(shop, sku) == 50 * share
 
