@@ -161,9 +161,9 @@ def sent(monkeypatch):
     """The path of each request that this process sends to the store, on a real store too."""
     paths, send = [], client.StoreClient.send
 
-    async def noting(self, request):
+    async def noting(self, request, actor=None):
         paths.append(request.path)
-        return await send(self, request)
+        return await send(self, request, actor)
 
     monkeypatch.setattr(client.StoreClient, "send", noting)
     return paths
