@@ -35,7 +35,7 @@ async def clock(db: Connection) -> datetime:
 async def admit(db: Connection, config: oauth.Config, standing: Standing, asked_at: datetime) -> Admin:
     """For an account that is not barred and has just proven itself. The first time, it is added."""
     async with db.transaction():
-        role = await _copy_role(db, config, standing)
+        role = await _copy_role(db, config, standing, asked_at)
         identity = (standing.account, standing.created_at)
         if added := await db.fetchval(
             """INSERT INTO admins (magento_account, magento_created_at, name, role, stamp, checked_at)
@@ -59,7 +59,7 @@ async def follow(
     """Bring an admin's row up to date, unless it already holds the answer to a later question."""
     async with db.transaction():
         # The role first, as in `admit`: renaming one locks its admins.
-        role = None if standing.barred else await _copy_role(db, config, standing)
+        role = None if standing.barred else await _copy_role(db, config, standing, asked_at)
         known = await db.fetchrow("SELECT * FROM admins WHERE id = $1 FOR NO KEY UPDATE", admin_id)
         if known is None or known["checked_at"] >= asked_at:
             return
@@ -86,18 +86,21 @@ async def follow(
             await config.audit(db, oauth.Event("admin_role_changed", admin_id, detail=detail))
 
 
-async def _copy_role(db: Connection, config: oauth.Config, standing: Standing) -> str:
+async def _copy_role(db: Connection, config: oauth.Config, standing: Standing, asked_at: datetime) -> str:
     """Returns its name. The limits that the operator has put on it stay."""
     # Magento lets two roles share a name.
     name = f"{MAGENTO_PREFIX}{_printable(standing.role_name)} #{standing.role_id}"
     resources = sorted(standing.resources)
     await db.execute("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", f"role {standing.role_id}")
-    if await db.fetchval(
-        """INSERT INTO roles AS r (magento_id, name, resources) VALUES ($1, $2, $3)
-           ON CONFLICT (magento_id) DO UPDATE SET name = $2, resources = $3
-           WHERE (r.name, r.resources) <> ($2, $3) RETURNING true""",
-        *(standing.role_id, name, resources),
-    ):
+    known = await db.fetchrow("SELECT * FROM roles WHERE magento_id = $1", standing.role_id)
+    if known and known["copied_at"] >= asked_at:
+        return str(known["name"])
+    await db.execute(
+        """INSERT INTO roles (magento_id, name, resources, copied_at) VALUES ($1, $2, $3, $4)
+           ON CONFLICT (magento_id) DO UPDATE SET name = $2, resources = $3, copied_at = $4""",
+        *(standing.role_id, name, resources, asked_at),
+    )
+    if known is None or (known["name"], known["resources"]) != (name, resources):
         await config.audit(db, oauth.Event("role_copied", detail={"role": name, "resources": resources}))
     return name
 

@@ -1,5 +1,7 @@
 -- Magento's own admins, integrations and roles are copied in beside the local ones, and kept fresh from there.
-ALTER TABLE roles ADD COLUMN magento_id bigint UNIQUE;
+ALTER TABLE roles
+    ADD COLUMN magento_id bigint UNIQUE,
+    ADD COLUMN copied_at timestamptz;  -- as `admins.checked_at`
 
 ALTER TABLE admins
     ALTER COLUMN password_hash DROP NOT NULL,

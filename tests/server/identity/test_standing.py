@@ -3,8 +3,10 @@
 import pytest
 
 import oauth
+from server.access import magento_admins
 from server.access.narrowing import WHOLE
 from server.keeper.cleanup import clean_up
+from server.magento.routes.companion.identity import STANDING
 from server.runtime import open_links
 from server.stdio.answering import AccessEnded, Answerer
 from tests.server.console.harness import events
@@ -36,6 +38,17 @@ async def test_a_role_change_holds_within_ten_seconds(server, demo, connect, wai
     account["role"] = demo.add_account("bob", [PAIR, VIEW, HOLD])["role"]
     await wait()
     assert "hold_order" in await ada.at("profile=all").tools()
+
+
+async def test_a_slow_answer_does_not_replace_a_later_one(server, store, db, demo, connect):
+    account = demo.add_account("ada", EVERYTHING)
+    asked_at, slow = await magento_admins.clock(db), await store.send(STANDING(account["id"]))
+    account["endings"] += 1
+    account["role"]["resources"] = ["Storehand_Companion::storehand", PAIR]
+    ada = await connect(account)
+    standing = magento_admins.Standing(**slow)
+    await magento_admins.follow(db, server.runtime.oauth, ada.admin_id, standing, asked_at)
+    assert "search_orders" not in await ada.tools()
 
 
 async def test_connections_and_sessions_end_for_good(db, demo, connect, wait):

@@ -9,7 +9,7 @@ use Storehand\Companion\Model\Identity\Rights;
 use Storehand\Companion\Model\Identity\TickedRights;
 
 /**
- * A role that was saved before this module came has no rule for its resources, and most versions of Magento then
+ * A role that was saved before this module came has no rule for its resources, and some versions of Magento then
  * let it inherit them. Installing the module must not let every such role approve changes or act for admins.
  */
 class OnlyIfTicked
