@@ -18,6 +18,10 @@
     <type name="Magento\TwoFactorAuth\Api\UserConfigManagerInterface">
         <plugin name="storehandEndWithSecondFactor" type="Storehand\Companion\Plugin\Identity\EndWithSecondFactor"/>
     </type>
+    <!-- In every area, since a service may switch to another. Outermost, so that no plug-in says yes after it. -->
+    <type name="Magento\Framework\AuthorizationInterface">
+        <plugin name="storehandBothRoles" type="Storehand\Companion\Plugin\Identity\BothRoles" sortOrder="-100"/>
+    </type>
 
     <!-- Configuration -->
     <preference for="Storehand\Companion\Api\ConfigurationInterface" type="Storehand\Companion\Model\Config\Configuration"/>

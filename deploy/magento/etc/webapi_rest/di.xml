@@ -8,8 +8,4 @@
             </argument>
         </arguments>
     </type>
-    <!-- Outermost, so that no other plug-in can say yes after it. -->
-    <type name="Magento\Framework\AuthorizationInterface">
-        <plugin name="storehandBothRoles" type="Storehand\Companion\Plugin\Identity\BothRoles" sortOrder="-100"/>
-    </type>
 </config>
