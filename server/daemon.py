@@ -11,8 +11,7 @@ import anyio
 import structlog
 
 import workers
-from server import app, keeper
-from server.db.connection import Connection
+from server import app
 from server.db.snapshots import load_model
 from server.errors import OperatorError
 from server.logs import configure_logs
@@ -22,7 +21,13 @@ from server.plugins import loading
 from server.preload import preload_libraries, preload_time_zones
 from server.runtime import Runtime
 from server.settings import Settings, unknown_variables
-from server.startup import make_ready, operator_connection, refresh_model, running_database
+from server.startup import (
+    check_connection_budget,
+    make_ready,
+    operator_connection,
+    refresh_model,
+    running_database,
+)
 
 log = structlog.get_logger()
 
@@ -91,7 +96,7 @@ def _log_ready(runtime: Runtime) -> None:
 
 async def _prepare(settings: Settings, database: str) -> None:
     async with operator_connection(database) as db:
-        await _check_connection_budget(settings, db)
+        await check_connection_budget(settings, db)
         for name in await make_ready(db):
             log.info("migrated", step=name)
         if await load_model(db, settings.store()[0]) is None:
@@ -103,21 +108,8 @@ async def _prepare(settings: Settings, database: str) -> None:
 
 async def _snapshot(settings: Settings, database: str) -> StoreModel:
     async with operator_connection(database) as db:
-        await _check_connection_budget(settings, db)
+        await check_connection_budget(settings, db)
         return await load_model(db, settings.store()[0]) or StoreModel()
-
-
-async def _check_connection_budget(settings: Settings, db: Connection) -> None:
-    available = await db.fetchval(
-        """SELECT current_setting('max_connections')::int
-                  - current_setting('superuser_reserved_connections')::int"""
-    )
-    needed = settings.max_workers + keeper.DATABASE_CONNECTIONS + 1  # the last is the master's, in a reload
-    if needed > available:
-        raise OperatorError(
-            f"{settings.max_workers} workers and the keeper need {needed} database connections, but "
-            f"PostgreSQL allows {available}: lower STOREHAND_MAX_WORKERS or raise max_connections."
-        )
 
 
 def _listeners(settings: Settings, stack: ExitStack) -> dict[str, socket.socket]:

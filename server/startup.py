@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, asynccontextmanager, contextmanag
 
 import asyncpg
 
-from server import app
+from server import app, keeper
 from server.db.connection import OUTAGES, Connection, connect
 from server.db.migrate import migrate, migrations
 from server.db.snapshots import save_model
@@ -57,6 +57,19 @@ async def make_ready(db: Connection) -> list[str]:
             f"The database user {user} lacks {privilege} on {table}: grant it, or connect as the owner."
         )
     return applied
+
+
+async def check_connection_budget(settings: Settings, db: Connection) -> None:
+    available = await db.fetchval(
+        """SELECT current_setting('max_connections')::int
+                  - current_setting('superuser_reserved_connections')::int"""
+    )
+    needed = settings.max_workers + keeper.DATABASE_CONNECTIONS + 1  # the last is the master's, in a reload
+    if needed > available:
+        raise OperatorError(
+            f"{settings.max_workers} workers and the keeper need {needed} database connections, but "
+            f"PostgreSQL allows {available}: lower STOREHAND_MAX_WORKERS or raise max_connections."
+        )
 
 
 async def refresh_model(settings: Settings, db: Connection) -> StoreModel:

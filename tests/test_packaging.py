@@ -1,6 +1,7 @@
 """What is installed is whole: it runs with no checkout in sight, and declares all that it imports."""
 
 import ast
+import os
 import re
 import subprocess
 import sys
@@ -50,13 +51,16 @@ def test_an_install_runs_the_demo_outside_the_checkout(source, tmp_path, databas
             in demo.cli("call", "list_stores", "--url", demo.mcp_url, "--token", demo.token).stdout
         )
         assert f"{home}/bin/storehand call " in demo.log
+    installed.cli("companion", "export", "module")
+    assert (tmp_path / "module/etc/webapi.xml").is_file()
     if source is wheel:
         assert files_in(packages) == files_in(ROOT)
 
 
 def files_in(folder):
-    found = (path for package in PACKAGES for path in (folder / package).rglob("*"))
-    return {path.relative_to(folder) for path in found if path.is_file() and path.suffix != ".pyc"}
+    walked = (each for package in PACKAGES for each in os.walk(folder / package, followlinks=True))
+    found = (Path(parent, name) for parent, _, names in walked for name in names)
+    return {path.relative_to(folder) for path in found if path.suffix != ".pyc"}
 
 
 def project_name(requirement):

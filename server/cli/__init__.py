@@ -19,6 +19,7 @@ COMMANDS = {
     "init": "Ask for a store's URL and keys, test them and write the settings.",
     "serve": "Run the daemon.",
     "stdio": "Serve MCP on standard input and output, for Claude Desktop or Cursor.",
+    "doctor": "Check the store, the database and the public URL, and name each fix.",
     "tools": "List the tools.",
     "call": "Call a tool and print its result.",
     "import": "Update products from a CSV or XLSX file.",
@@ -29,6 +30,7 @@ COMMANDS = {
     "admin": "Manage the admins who sign in to the console.",
     "token": "Create static tokens for scripts; list and revoke connections.",
     "client": "Manage OAuth clients.",
+    "companion": "Write out the optional Magento module.",
     "migrate": "Bring the database up to date, and finish a key rotation.",
 }
 

@@ -1,7 +1,7 @@
 """`storehand init`: no setting is written until the store and the database have both been tested."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -13,8 +13,7 @@ from server.access import admins
 from server.access.roles import OWNER
 from server.cli import new_cli
 from server.cli.database import Installation, on_database
-from server.cli.output import command_line, note
-from server.cli.permissions import missing_permissions, print_missing
+from server.cli.output import command_line, note, print_table
 from server.cli.prompts import ask, at_terminal, confirm, new_password
 from server.cli.settings_files import save_settings, saved_settings
 from server.db.snapshots import save_model
@@ -24,6 +23,7 @@ from server.magento.client import StoreClient
 from server.magento.errors import StoreError
 from server.magento.facts import fetch_model
 from server.magento.model import StoreModel
+from server.permissions import missing_permissions, some_of
 from server.settings import Settings, config_path, credentials_path, environment_settings, parse_settings
 
 T = TypeVar("T")
@@ -122,8 +122,19 @@ async def _test_the_store(settings: Settings) -> StoreModel:
         missing = await missing_permissions(client, model, app.declared_tools(settings))
     views = f" Store views: {', '.join(view.code for view in model.views)}." if model.views else ""
     print(f"The store accepted the keys.{views}")
-    print_missing(missing, model)
+    _print_missing(missing, model)
     return model
+
+
+def _print_missing(missing: Mapping[str, Sequence[str]], model: StoreModel) -> None:
+    if missing:
+        print("The integration lacks these permissions. Tick them on its API tab, or go without:")
+        print_table(("", ""), ((f"  {resource}", some_of(uses)) for resource, uses in missing.items()))
+        print("After ticking, run `bin/magento cache:clean config_webservice`.")
+    if model.routes is None:
+        print("The store does not show its REST schema, so only the permissions to read were checked.")
+    elif not missing:
+        print("The integration has every permission that the tools need.")
 
 
 def _confirm_replacing(names: list[str]) -> None:

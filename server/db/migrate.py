@@ -27,6 +27,13 @@ def migrations() -> list[Migration]:
     ]
 
 
+async def pending(db: Connection) -> list[Migration]:
+    if not await db.fetchval("SELECT to_regclass('migrations')"):
+        return migrations()
+    applied = {tuple(row) for row in await db.fetch("SELECT series, number FROM migrations")}
+    return [each for each in migrations() if (each.series, each.number) not in applied]
+
+
 async def migrate(db: Connection) -> list[str]:
     """Apply what is missing, all or nothing, and return the names applied. Machines take turns."""
     async with db.transaction():
@@ -36,8 +43,7 @@ async def migrate(db: Connection) -> list[str]:
                    series text, number integer, applied_at timestamptz NOT NULL DEFAULT now(),
                    PRIMARY KEY (series, number))"""
         )
-        applied = {tuple(row) for row in await db.fetch("SELECT series, number FROM migrations")}
-        missing = [each for each in migrations() if (each.series, each.number) not in applied]
+        missing = await pending(db)
         for migration in missing:
             await db.execute(migration.sql, timeout=_LONGEST_SECONDS)
             await db.execute("INSERT INTO migrations VALUES ($1, $2)", migration.series, migration.number)

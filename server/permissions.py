@@ -1,9 +1,8 @@
 """Which Magento permissions the integration lacks, and what goes without them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from server.cli.output import print_table
 from server.magento import facts
 from server.magento.client import StoreClient
 from server.magento.errors import MissingPermission, StoreError
@@ -34,18 +33,7 @@ async def missing_permissions(
     return {resource: sorted(users) for resource, users in sorted(missing.items())}
 
 
-def print_missing(missing: Mapping[str, Sequence[str]], model: StoreModel) -> None:
-    if missing:
-        print("The integration lacks these permissions. Tick them on its API tab, or go without:")
-        print_table(("", ""), ((f"  {resource}", _some_of(uses)) for resource, uses in missing.items()))
-        print("After ticking, run `bin/magento cache:clean config_webservice`.")
-    if model.routes is None:
-        print("The store does not show its REST schema, so only the permissions to read were checked.")
-    elif not missing:
-        print("The integration has every permission that the tools need.")
-
-
-def _some_of(uses: Sequence[str]) -> str:
+def some_of(uses: Sequence[str]) -> str:
     more = len(uses) - _MOST_SHOWN
     return ", ".join(uses[:_MOST_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
