@@ -33,6 +33,10 @@ _OVERRIDES = (
 )
 
 
+def overrides(settings: Settings) -> dict[str, list[str]]:
+    return {setting: getattr(settings, setting) for setting in _OVERRIDES}
+
+
 def is_held(name: str, settings: Settings) -> bool:
     """Whether an override sends even a read the way of a write."""
     held = (*settings.abilities_needing_confirmation, *settings.abilities_needing_approval)
@@ -76,7 +80,7 @@ RULES = (on_the_deny_list, denied_by_the_operator, open_to_guests, stands_for_a_
 
 def warn_of_idle_overrides(names: Sequence[str], settings: Settings) -> None:
     """No refusal, as for other misspelt names: the store may be down, or a module switched off."""
-    for setting in _OVERRIDES:
-        for pattern in getattr(settings, setting):
+    for setting, patterns in overrides(settings).items():
+        for pattern in patterns:
             if not any(matches(name, [pattern]) for name in names):
                 log.warning("an override matches no ability", setting=setting, pattern=pattern)

@@ -1,4 +1,4 @@
-"""Whether the store has the companion module, and whether the two sides fit."""
+"""Whether the store has the companion module, and whether the two sides fit; and what it says of routes."""
 
 from pydantic import BaseModel, ConfigDict
 
@@ -15,6 +15,16 @@ class Companion(BaseModel):
     version: str
     oldest_protocol: int
     newest_protocol: int
+
+
+class Service(BaseModel):
+    """What stands behind a REST route."""
+
+    model_config = ConfigDict(frozen=True)
+
+    interface: str
+    method: str
+    resources: list[str]
 
 
 def why_unusable(companion: Companion | None) -> str | None:

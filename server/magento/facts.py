@@ -1,5 +1,6 @@
 """Asks the store for each section of the store model."""
 
+import re
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from typing import Any, Literal
@@ -11,9 +12,9 @@ from server.magento.errors import MissingPermission, NoSuchRoute, Refused, Store
 from server.magento.introspection import INTROSPECTION, GraphqlSchema, read_introspection
 from server.magento.model import Attribute, Category, Stock, StoreModel, View, Website
 from server.magento.paging import Record, Send, search_all
-from server.magento.request import ALL_VIEWS, graphql_query
+from server.magento.request import ALL_VIEWS, graphql_query, route_key
 from server.magento.routes import catalog, customers, stock, store
-from server.magento.routes.companion.module import VERSIONS
+from server.magento.routes.companion.module import ROUTE_LIST, VERSIONS
 from server.magento.swagger import RestSchema, read_swagger
 
 Section = Literal[
@@ -48,9 +49,10 @@ async def fetch_model(client: StoreClient, *, graphql: bool = True) -> StoreMode
             facts["refused"][section] = str(refusal)
     if companion.MODULE in facts["modules"]:
         with suppress(NoSuchRoute):  # Magento's caches have not been cleaned since it was enabled
-            facts["companion"] = await client.send(VERSIONS())
+            facts |= await _from_the_companion(client.send)
     if schema := await _rest_schema(client.send):
-        facts.update(rest_schema=schema, routes=sorted(each.key for each in schema.operations))
+        facts["rest_schema"] = schema
+        facts.setdefault("routes", sorted(each.key for each in schema.operations))
     if graphql:
         facts["graphql_schema"] = await _graphql_schema(client.send)
     # The dialects sign this path differently, so the client learns which one the store speaks.
@@ -148,6 +150,20 @@ async def _stocks(send: Send) -> list[Stock]:
 def _websites_of(record: Record) -> list[str]:
     channels = (record.get("extension_attributes") or {}).get("sales_channels") or ()
     return sorted(channel["code"] for channel in channels if channel["type"] == "website")
+
+
+async def _from_the_companion(send: Send) -> dict[str, Any]:
+    """Its list of routes is as of now, where Magento's schema is cached and may be blocked."""
+    found = companion.Companion.model_validate(await send(VERSIONS()))
+    if companion.why_unusable(found):
+        return {"companion": found}
+    services = {
+        route_key(each["http_method"], re.sub(r"/:[^/]+", "/{}", each["url"])): companion.Service(
+            interface=each["service"], method=each["service_method"], resources=each["resources"]
+        )
+        for each in await send(ROUTE_LIST())
+    }
+    return {"companion": found, "services": dict(sorted(services.items())), "routes": sorted(services)}
 
 
 async def _rest_schema(send: Send) -> RestSchema | None:

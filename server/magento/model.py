@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict
 
-from server.magento.companion import Companion, why_unusable
+from server.magento.companion import Companion, Service, why_unusable
 from server.magento.introspection import GraphqlSchema
 from server.magento.request import Route
 from server.magento.signing import Dialect
@@ -75,6 +75,7 @@ class StoreModel(Fact):
     modules: list[str] = []
     companion: Companion | None = None
     routes: list[str] | None = None  # those open to the integration; None if the store does not say
+    services: dict[str, Service] = {}  # by route; only the companion reports them
     rest_schema: RestSchema = RestSchema()  # the input of those routes
     graphql_schema: GraphqlSchema = GraphqlSchema()
     dialect: Dialect = Dialect.UP_TO_2_4_7

@@ -88,7 +88,7 @@ def live_store(companion=False):
     """Without `companion`, Storehand is not told of the module, and so keeps to stock REST."""
     store, model = _live_store(), _live_model()
     if not companion:
-        model = StoreModel.model_validate(model.model_dump() | {"companion": None})
+        model = StoreModel.model_validate(model.model_dump() | {"companion": None, "services": {}})
     elif model.why_no_companion:
         pytest.skip(model.why_no_companion)
 

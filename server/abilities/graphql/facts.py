@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from server.abilities.rest.facts import EXTENSIONS_AREA
+from server.abilities.rest.extensions import EXTENSIONS_AREA
 from server.access.roles import EVERYTHING
 from server.field_names import snake_case
 from server.magento.introspection import RootField

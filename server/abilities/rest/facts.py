@@ -1,4 +1,4 @@
-"""What Magento's schema does not say about a route: from `stock_routes/`, or at its most cautious.
+"""What Magento's schema does not say about a stock route, from `stock_routes/`.
 
 A file there is an area, a table a service, and each inline table one of its methods, with the keys of
 `Facts`. A key that stands beside the methods holds for all of them.
@@ -12,20 +12,11 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from server.access.roles import EVERYTHING
-from server.field_names import snake_case
 from server.magento.swagger import Operation
-
-EXTENSIONS_AREA = "platform"
 
 _AS_A_CUSTOMER = re.compile(
     r"(carts/mine|customers/me)(/|$)|^PUT guest-carts/\{\}$|^POST integration/customer/revoke-customer-token$"
 )
-_ABOUT_MONEY = re.compile(
-    r"(^|_)(refund|capture|void|charge|pay|payment|payout|invoice|credit(memo)?|balance|gift_?card|reward)s?"
-    r"(_|$)|_order$"
-)
-_BY_PARAMETER = re.compile(r"\{([^}]*)\}")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,10 +36,8 @@ class Facts:
     covered_by: Sequence[str] = ()  # the named tools to use instead of this write
     stands_for: Sequence[str] = ()  # named tools that show the same data, or whose job it is a part of
     caution: str | None = None
-
-    @property
-    def is_stock(self) -> bool:
-        return self.resources is not None
+    is_stock: bool = True
+    guessed_names: Sequence[str] = ()  # what its routes are called without the companion
 
 
 def is_for_customers(operation: Operation) -> bool:
@@ -70,33 +59,3 @@ def _table() -> Iterator[Facts]:
             shared = {key: each for key, each in entries.items() if key not in methods}
             for method, own in methods.items():
                 yield Facts(name=f"{service}.{method}", area=area, **shared | own)
-
-
-class Guesser:
-    """Names the routes that the table lacks after their module, service and path."""
-
-    def __init__(self, modules: Sequence[str]) -> None:
-        self._modules = {snake_case(each.removeprefix("Magento_")): each for each in modules}
-
-    def facts(self, operation: Operation) -> Facts:
-        prefix, service = self._split(snake_case(re.sub(r"V\d+$", "", operation.service)))
-        path = snake_case(_BY_PARAMETER.sub(r"by_\1", operation.path.removeprefix("/V1/")))
-        title = operation.description.partition(". ")[0].rstrip(".")[:100]
-        return Facts(
-            name=f"{prefix}.{service}.{operation.method.lower()}_{path}",
-            title=title or f"{operation.method} {operation.path}",
-            area=EXTENSIONS_AREA,
-            module=self._modules.get(prefix, prefix),
-            routes=[operation.key],
-            resources=None,
-            panel_rights=[EVERYTHING],
-            personal=True,
-            moves_money=bool(_ABOUT_MONEY.search(snake_case(operation.key))),
-        )
-
-    def _split(self, tag: str) -> tuple[str, str]:
-        """A tag runs the module's name and the service's together."""
-        words = (tag or "extension").split("_")
-        known = (count for count in range(len(words), 0, -1) if "_".join(words[:count]) in self._modules)
-        count = next(known, 1)
-        return "_".join(words[:count]), "_".join(words[count:] or words[-1:])

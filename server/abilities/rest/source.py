@@ -10,7 +10,8 @@ import structlog
 from server.abilities.exposure import is_held
 from server.abilities.raw import ConfirmableRawArgs, RawArgs, RawResult
 from server.abilities.rest.ability import RestAbility
-from server.abilities.rest.facts import Facts, Guesser, is_for_customers, stock_facts
+from server.abilities.rest.extensions import extension_facts
+from server.abilities.rest.facts import Facts, is_for_customers, stock_facts
 from server.abilities.rest.inputs import argument_of, parameters
 from server.abilities.rest.requests import Routes, path_names, route_of
 from server.abilities.rest.writing import kept
@@ -53,7 +54,7 @@ def why_left_out(operation: Operation) -> str | None:
 def rest_abilities(named: Catalogue, model: StoreModel, settings: Settings) -> Iterator[Tool]:
     schema = model.rest_schema
     routes, users = Routes(schema.operations), _users_of_routes(named)
-    for facts, operations in _methods(model):
+    for facts, operations in _methods(model, settings):
         reads = _reads(facts, operations[0], settings)
         alike = _alike(facts, named, users)
         refusal = None if reads else _refusal(facts, alike, users)
@@ -84,14 +85,19 @@ def rest_abilities(named: Catalogue, model: StoreModel, settings: Settings) -> I
             )
 
 
-def _methods(model: StoreModel) -> Iterator[tuple[Facts, list[Operation]]]:
+def _methods(model: StoreModel, settings: Settings) -> Iterator[tuple[Facts, list[Operation]]]:
     """Each with its routes: to save a record, there is often a POST and a PUT."""
-    guesser = Guesser(model.modules)
+    usable = (each for each in model.rest_schema.operations if not why_left_out(each))
+    others = [each for each in usable if each.key not in stock_facts()]
+    known = {
+        **extension_facts(others, model, settings),
+        **stock_facts(),
+    }
     methods: dict[str, tuple[Facts, list[Operation]]] = {}
     # Stock routes first, so that no other can take one's name.
     for operation in sorted(model.rest_schema.operations, key=lambda each: each.key not in stock_facts()):
         if not (reason := why_left_out(operation)):
-            facts = stock_facts().get(operation.key) or guesser.facts(operation)
+            facts = known[operation.key]
             first, operations = methods.setdefault(facts.name, (facts, []))
             if first is facts:
                 operations.append(operation)
@@ -124,7 +130,7 @@ def _users_of_routes(named: Catalogue) -> Mapping[str, list[Tool]]:
 def _alike(facts: Facts, named: Catalogue, users: Mapping[str, list[Tool]]) -> list[Tool]:
     """The named tools that this must be no way around. For an unknown route, any that uses it."""
     if not facts.is_stock:
-        return users.get(facts.routes[0], [])
+        return [tool for route in facts.routes for tool in users.get(route, ())]
     return [named[name] for name in (*facts.covered_by, *facts.stands_for) if name in named]
 
 
@@ -156,6 +162,7 @@ def _definition(ability: RestAbility, alike: Sequence[Tool]) -> dict[str, Any]:
         "more_rights": rights[1:],
         "routes": [route_of(each, ",".join(facts.resources or ()) or None) for each in operations],
         "source": "rest",
+        "guessed_names": facts.guessed_names,
         "category": facts.module,
         "anonymous": facts.resources == [],
         "shows_people": facts.personal,

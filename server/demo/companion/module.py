@@ -1,6 +1,7 @@
-"""What the companion says of itself."""
+"""What the companion says of itself, and of the store's routes."""
 
-from server.demo.rest.routes import Call, route
+from server.demo.rest.auth import allows
+from server.demo.rest.routes import ANONYMOUS, Call, route
 from server.demo.shop import Row, Shop
 
 
@@ -11,3 +12,19 @@ def add_to(shop: Shop) -> None:
 @route("GET", "storehand/versions", "Magento_Backend::admin")
 def versions(call: Call) -> Row:
     return dict(call.shop.companion["versions"])
+
+
+@route("GET", "storehand/routes", "Magento_Backend::admin")
+def routes(call: Call) -> list[Row]:
+    """The demo store has no PHP classes, so its functions' names stand in for service methods."""
+    return [
+        {
+            "http_method": each.method,
+            "url": f"/V1/{each.url}",
+            "service": "Magento\\Demo\\Api\\StoreInterface",
+            "service_method": each.action.__name__,
+            "resources": list(each.resources or [ANONYMOUS]),
+        }
+        for each in route
+        if each.is_installed(call.shop) and allows(call.held, each.resources)
+    ]

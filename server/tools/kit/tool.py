@@ -42,6 +42,7 @@ class Tool:
     deletes: bool = False
     source: Literal["tool", "rest", "graphql", "plugin"] = "tool"
     category: str | None = None  # a raw ability's Magento module
+    guessed_names: Sequence[str] = ()  # its names without the companion, by which a role may withhold it
     more_rights: Sequence[str] = ()  # the role must hold these too
     stands_for: Sequence["Tool"] = ()  # named tools that it is no way around: the caller needs each too
     needs_personal_data: bool = False  # its answers cannot be masked with certainty

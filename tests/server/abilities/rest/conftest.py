@@ -27,7 +27,7 @@ def recorded_model():
     return _recorded_model()
 
 
-def _operation(*in_path, **body):
+def operation(*in_path, **body):
     parameters = [{"name": name, "in": "path", "type": "string", "required": True} for name in in_path]
     parameters += [{"name": "body", "in": "body", "schema": {"properties": body}}] if body else []
     return {"tags": ["acmeNotesNoteRepositoryV1"], "description": "Keeps notes.", "parameters": parameters}
@@ -39,19 +39,17 @@ class Extension:
     def __init__(self, server):
         self._demo, model = server.store.demo, server.runtime.model
         paths = {
-            "/V1/notes/{noteId}": {"get": _operation("noteId")},
-            "/V1/notes/{noteId}/secrets": {"get": _operation("noteId")},
-            "/V1/notes/export": {"get": _operation()},
-            "/V1/notes": {
-                "post": _operation(note=_NOTE, apiKey={"type": "string"}, extra={"type": "object"})
-            },
-            "/V1/notes/find": {"post": _operation(text={"type": "string"})},
-            "/V1/notes/refund": {"post": _operation()},
-            "/V1/notes/storeCredit": {"post": _operation()},
-            "/V1/notes/{noteId}/order": {"put": _operation("noteId")},
-            "/V1/notes/odd": {"post": _operation(confirm={"type": "boolean"})},
-            "/V1/tfa/provider": {"get": _operation()},
-            "/async/bulk/V1/notes": {"post": _operation()},
+            "/V1/notes/{noteId}": {"get": operation("noteId")},
+            "/V1/notes/{noteId}/secrets": {"get": operation("noteId")},
+            "/V1/notes/export": {"get": operation()},
+            "/V1/notes": {"post": operation(note=_NOTE, apiKey={"type": "string"}, extra={"type": "object"})},
+            "/V1/notes/find": {"post": operation(text={"type": "string"})},
+            "/V1/notes/refund": {"post": operation()},
+            "/V1/notes/storeCredit": {"post": operation()},
+            "/V1/notes/{noteId}/order": {"put": operation("noteId")},
+            "/V1/notes/odd": {"post": operation(confirm={"type": "boolean"})},
+            "/V1/tfa/provider": {"get": operation()},
+            "/async/bulk/V1/notes": {"post": operation()},
         }
         operations = [*model.rest_schema.operations, *read_swagger({"paths": paths}).operations]
         facts = {

@@ -8,7 +8,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from server import app
-from server.abilities.rest.facts import EXTENSIONS_AREA, stock_facts
+from server.abilities.rest.extensions import EXTENSIONS_AREA
+from server.abilities.rest.facts import stock_facts
 from server.abilities.rest.source import FOR_CUSTOMERS, why_left_out
 from server.access.grants import SERVICE_AREAS, all_grants, write_grant
 from server.demo.faults import Fault, proxy_page
