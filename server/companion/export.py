@@ -1,6 +1,7 @@
 """Writes out the module's files. In a checkout, `module` is a link to deploy/magento."""
 
 import shutil
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +13,7 @@ from server.magento.companion import MODULE
 FILES = Path(__file__).with_name("module")
 
 
+@cache
 def shipped_version() -> str:
     return str(orjson.loads((FILES / "composer.json").read_bytes())["version"])
 
