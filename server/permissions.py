@@ -8,6 +8,7 @@ from server.magento.client import StoreClient
 from server.magento.errors import MissingPermission, StoreError
 from server.magento.model import StoreModel
 from server.magento.request import Route
+from server.magento.routes.companion import identity
 from server.tools.kit.catalogue import Catalogue
 
 _FOR_THE_MODEL = "looking up names"
@@ -21,6 +22,7 @@ async def missing_permissions(
     uses: defaultdict[Route, list[str]] = defaultdict(
         list, {route: [_FOR_THE_MODEL] for route in facts.ROUTES}
     )
+    uses[identity.SIGN_IN_KEY].append("Magento's own admins")
     for tool in catalogue.values():
         for route in tool.routes:
             uses[route].append(tool.name)

@@ -16,7 +16,7 @@ from server.tools.kit.tool import Tool
 @cache
 def definition(tool: Tool) -> dict[str, Any]:
     """In the newest revision's form."""
-    # The two hints about writes mean nothing on a read. No tool reaches past this one store.
+    # The two hints about writes mean nothing on a read.
     of_writes = (
         {"destructiveHint": tool.destructive, "idempotentHint": tool.idempotent} if tool.writes else {}
     )
@@ -26,7 +26,7 @@ def definition(tool: Tool) -> dict[str, Any]:
         "description": tool.description,
         "inputSchema": input_schema(tool.args),
         "outputSchema": _outline_of(tool.result),
-        "annotations": {"readOnlyHint": not tool.writes, **of_writes, "openWorldHint": False},
+        "annotations": {"readOnlyHint": not tool.writes, **of_writes, "openWorldHint": tool.open_world},
     }
 
 

@@ -36,6 +36,7 @@ class Tool:
     may_use: Sequence[Route] = ()  # routes that only some calls need
     everyday: bool = False  # in the default tool list
     shows_people: bool = False
+    open_world: bool = False  # it may ask a service other than the store
     writes: bool = False
     destructive: bool = False
     idempotent: bool = False
@@ -92,6 +93,7 @@ class Traits(TypedDict, total=False):
     may_use: Sequence[Route]
     everyday: bool
     shows_people: bool
+    open_world: bool
 
 
 class WriteTraits(Traits, total=False):

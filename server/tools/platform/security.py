@@ -76,7 +76,10 @@ class Security(Result):
 
 
 @tools.service(
-    "Check for security patches and vulnerabilities", right=platform.RIGHT, routes=[platform.INSTALLATION]
+    "Check for security patches and vulnerabilities",
+    right=platform.RIGHT,
+    routes=[platform.INSTALLATION],
+    open_world=True,
 )
 async def security_status(session: Session, args: Args) -> Security:
     """Check whether the store is secure: Adobe's bulletins that are open against its release, whether their

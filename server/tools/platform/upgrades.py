@@ -77,6 +77,7 @@ class Upgrades(Result):
     "Check an upgrade's compatibility",
     right=platform.RIGHT,
     routes=[platform.INSTALLATION, platform.BACKENDS],
+    open_world=True,
 )
 async def upgrade_compatibility(session: Session, args: UpgradeQuestion) -> Upgrades:
     """Check whether the store can upgrade to a newer Magento release: what its PHP version and extensions
