@@ -75,7 +75,7 @@ class Access:
         for right in (tool.right, *tool.more_rights):
             if right and not role.holds(right):
                 return f"the role {role.name} lacks {right}"
-        if tool.name in role.withheld_tools:
+        if not role.withheld_tools.isdisjoint((tool.name, *tool.guessed_names)):
             return f"the role {role.name} withholds it"
         if not within(caller.areas, tool):
             return f"the client may not use the area {tool.area}"

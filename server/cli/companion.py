@@ -30,5 +30,6 @@ def export_module(
         f"  bin/magento module:enable {MODULE}\n"
         "  bin/magento setup:upgrade\n"
         "  bin/magento setup:di:compile\n"
-        "Then tick its permissions for the integration, and check with `storehand doctor`."
+        "Then tick its permissions for the integration, and check with `storehand doctor`.\n"
+        "For the entry in Magento's menu, set storehand/console/url to the console's address."
     )

@@ -3,6 +3,7 @@
         xsi:noNamespaceSchemaLocation="urn:magento:framework:ObjectManager/etc/config.xsd">
     <!-- The module itself -->
     <preference for="Storehand\Companion\Api\InfoInterface" type="Storehand\Companion\Model\Info"/>
+    <preference for="Storehand\Companion\Api\RouteListInterface" type="Storehand\Companion\Model\RouteList"/>
 
     <!-- Admins and their roles -->
     <preference for="Storehand\Companion\Api\IdentityInterface" type="Storehand\Companion\Model\Identity\Identity"/>

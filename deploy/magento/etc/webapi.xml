@@ -6,6 +6,10 @@
         <service class="Storehand\Companion\Api\InfoInterface" method="getVersions"/>
         <resources><resource ref="Magento_Backend::admin"/></resources>
     </route>
+    <route url="/V1/storehand/routes" method="GET">
+        <service class="Storehand\Companion\Api\RouteListInterface" method="getRoutes"/>
+        <resources><resource ref="Magento_Backend::admin"/></resources>
+    </route>
 
     <!-- Admins and their roles -->
     <route url="/V1/storehand/identity/accounts/:account" method="GET">

@@ -1,6 +1,5 @@
 """What the companion says of itself, and of the store's routes."""
 
-from server.demo.rest.auth import allows
 from server.demo.rest.routes import ANONYMOUS, Call, route
 from server.demo.shop import Row, Shop
 
@@ -26,5 +25,5 @@ def routes(call: Call) -> list[Row]:
             "resources": list(each.resources or [ANONYMOUS]),
         }
         for each in route
-        if each.is_installed(call.shop) and allows(call.held, each.resources)
+        if each.is_installed(call.shop) and all(map(call.may, each.resources))
     ]

@@ -25,7 +25,10 @@ def contextual_price(call: Call) -> Row:
         raise MagentoError("The quantity must be above 0 and below %1.", 10**8)
     if group not in shop.customer_groups:
         raise no_such_entity("id", group)
-    product, pricer = product_by_sku(shop, call.arg("sku", str)), _Pricer(shop, call.store_id, group)
+    product, pricer = (
+        product_by_sku(shop, call.arg("sku", str)),
+        _Pricer(shop, call.store_id, group, call.may("Magento_CatalogRule::promo_catalog")),
+    )
     members = [pricer.unit(each, qty) for each in _members(shop, product) if pricer.is_offered(each)]
     percents = pricer.percents_off(product, qty)
     return {
@@ -56,6 +59,7 @@ class _Pricer:
     shop: Shop
     store_id: int
     group: int
+    names_rules: bool
 
     def is_offered(self, product: Row) -> bool:
         website = self.shop.views[self.store_id]["website_id"]
@@ -97,7 +101,7 @@ class _Pricer:
             "price": min([regular, *offers.values()]),
             "regular_price": regular,
             **offers,
-            "rule_names": [each["name"] for each in rules],
+            "rule_names": [each["name"] for each in rules if self.names_rules],
         }
 
     def bundle_options(self, bundle: Row, qty: Decimal) -> list[Row]:

@@ -30,10 +30,14 @@ def account_in(path: re.Match[str], request: SeenRequest, shop: Shop) -> Row:
     return account
 
 
+def holds(account: Row, resource: str) -> bool:
+    return resource not in ("self", ACT) and allows(frozenset(account["role"]["resources"]), (resource,))
+
+
 def require(account: Row, needed: tuple[str, ...]) -> None:
     role = account["role"]
     for resource in needed:
-        if resource in ("self", ACT) or not allows(frozenset(role["resources"]), (resource,)):
+        if not holds(account, resource):
             raise Unauthorized("The role %role lacks %resources.", resources=resource, role=role["name"])
 
 

@@ -47,8 +47,14 @@ def answer(
             _require(held(), route.resources)
         if account:
             acting.require(account, route.resources)
+
+        def may(resource: str) -> bool:
+            return allows(held(), (resource,)) and (account is None or acting.holds(account, resource))
+
         query, body = nested(request.query), _body(request)
-        call = Call(shop=shop, settings=settings, store_id=store_id, path=path, query=query, body=body)
+        call = Call(
+            shop=shop, settings=settings, store_id=store_id, path=path, query=query, body=body, may=may
+        )
         return _json(only_fields(route.action(call), request.query.get("fields")))
     except MagentoError as error:
         return _json(error.body, error.status)

@@ -21,6 +21,7 @@ class Call:
     path: dict[str, str]
     query: dict[str, Any]
     body: dict[str, Any]
+    may: Callable[[str], bool]  # whether the caller, and any admin that it acts for, holds a resource
 
     def optional(self, name: str, shape: Shape, default: Any = None) -> Any:
         """An argument from the path, the query or the body. Magento ignores those that no one asks for."""

@@ -23,7 +23,7 @@ async def check_stock(
 ) -> list[str]:
     """Refuses `lines`, or returns warnings. The lines `beside` them only compete for the same stock."""
     if not all(map(store.model.offers, STOCK_ROUTES)):
-        return ["The integration may not read products and stock, so only Magento will check the quantity."]
+        return ["Products and stock may not be read here, so only Magento will check the quantity."]
     goods = [await goods_in(store, cart, line) for line in (*lines, *beside)]
     needed = _summed([each for of_line in goods for each in of_line])
     statuses = await _statuses(store, cart, {sku for of_line in goods[: len(lines)] for sku, _ in of_line})

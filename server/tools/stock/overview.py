@@ -105,7 +105,7 @@ async def get_stock(store: StoreReader, args: OneStock) -> ProductStock:
         ours = (each for each in by_stock if view and view.website.code in each.websites)
         result.reserved_quantity = next((each.reserved_quantity for each in ours), None)
         if source_items is None:
-            result.note = "The integration may not read sources, so `quantity` is the default source's."
+            result.note = "Sources may not be read here, so `quantity` is the default source's."
     if not is_enabled:
         result.note = f"The product is disabled, so shoppers cannot buy it. {result.note or ''}".strip()
     return result

@@ -33,7 +33,11 @@ async def installation(tmp_path, settings, database_url, db):
 
 
 @pytest.mark.live
-async def test_two_sdk_clients_share_a_state_folder_and_the_first_leaves_first(tmp_path, settings, shop):
+async def test_two_sdk_clients_share_a_state_folder_and_the_first_leaves_first(
+    tmp_path, settings, shop, monkeypatch
+):
+    # After 10 s the SDK falls back to the handshake, which would make this a test of the machine's speed.
+    monkeypatch.setattr("mcp.client.session.DISCOVER_TIMEOUT_SECONDS", 120)
     state, number = tmp_path / "state", (await shop.order())["increment_id"]
     with private_cluster(state) as url:
         async with connected(url) as db:

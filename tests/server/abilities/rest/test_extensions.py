@@ -5,7 +5,9 @@ import pytest
 from server import app
 from server.abilities.rest.extensions import _true_name
 from server.abilities.rest.facts import stock_facts
-from server.access.roles import EVERYTHING
+from server.access.caller import OPERATOR, Caller
+from server.access.decision import Access
+from server.access.roles import EVERYTHING, Role
 from server.magento.companion import Service
 from server.magento.model import StoreModel
 from server.magento.swagger import read_swagger
@@ -58,6 +60,21 @@ def test_an_override_of_a_guessed_name_still_holds():
     assert found[f"{NOTES}.put_notes_by_id"].denied_because
     assert f"{NOTES}.save" not in found
     assert found[f"{NOTES}.get_by_id"].writes
+
+
+def test_a_role_that_withholds_a_guessed_name_still_withholds_it():
+    def why_withheld(*withheld):
+        role = Role("almost", frozenset({EVERYTHING}), frozenset(withheld))
+        grants = frozenset({"read", "personal_data"})
+        caller = Caller(
+            admin_id="1", admin="ada", role=role, connection_id=OPERATOR, client="", grants=grants
+        )
+        return Access(caller, StoreModel(), allow_writes=False).why_withheld(
+            abilities()[f"{NOTES}.get_by_id"]
+        )
+
+    assert why_withheld() is None
+    assert why_withheld(f"{NOTES}.get_notes_by_id") == "the role almost withholds it"
 
 
 @pytest.mark.live

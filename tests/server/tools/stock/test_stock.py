@@ -85,7 +85,7 @@ async def test_without_the_right_to_read_sources_it_says_so(server, assistant, g
     server.configure(model=await products_only.model(), **products_only.settings)
     result = await assistant.call("get_stock", sku="ZQ-B")
     assert (result["quantity"], result["salable_quantity"], "sources" in result) == (5000, 5000, False)
-    assert "may not read sources" in result["note"]
+    assert "Sources may not be read" in result["note"]
 
 
 async def test_each_website_sells_from_its_own_stock(assistant, demo):
