@@ -9,6 +9,7 @@ from server.access import admins
 from server.access.admins import Admin
 from server.access.roles import MAGENTO_PREFIX
 from server.db.connection import Connection
+from server.magento.acting import Actor
 
 _SIGN_IN_AGAIN = "Magento has changed the password, reset two-factor, or locked or deactivated the account"
 
@@ -32,8 +33,11 @@ async def clock(db: Connection) -> datetime:
     return now
 
 
-async def admit(db: Connection, config: oauth.Config, standing: Standing, asked_at: datetime) -> Admin:
-    """For an account that is not barred and has just proven itself. The first time, it is added."""
+async def admit(db: Connection, config: oauth.Config, standing: Standing, asked_at: datetime) -> Admin | None:
+    """For an account that is not barred and has just proven itself. The first time, it is added.
+
+    None if a later answer has overtaken this one, and ended what the account proved itself with.
+    """
     async with db.transaction():
         role = await _copy_role(db, config, standing, asked_at)
         identity = (standing.account, standing.created_at)
@@ -49,8 +53,7 @@ async def admit(db: Connection, config: oauth.Config, standing: Standing, asked_
         )
         await follow(db, config, admin_id, standing, asked_at)
         admin = await admins.admin_by_id(db, admin_id)
-    assert admin, "its row is locked"
-    return admin
+    return admin if admin and admin.actor == Actor(standing.account, standing.stamp) else None
 
 
 async def follow(

@@ -17,7 +17,10 @@ from server.magento.routes.companion.identity import TOKEN_HOLDER
 from server.runtime import Links
 
 # An integration's, or an admin's JSON Web Token. None of our own looks like either, so none reaches Magento.
-_SHAPE = re.compile(r"[a-zA-Z0-9]{32}|eyJ[\w-]{1,1000}(\.[\w-]{0,1000}){2,4}", re.ASCII)
+# Each has one spelling here, or a revoked token could come back in another: Magento ignores the case of the
+# first kind, and the spare bits in the last character of Base64.
+_BASE64 = r"(?:[\w-]{4}){0,250}(?:[\w-][AQgw]|[\w-]{2}[AEIMQUYcgkosw048])?"
+_SHAPE = re.compile(rf"[a-z0-9]{{32}}|(?=eyJ){_BASE64}(?:\.{_BASE64}){{2,4}}", re.ASCII)
 
 _NEW_BY_ADDRESS = oauth.Throttle("magento_tokens_by_address", 20, timedelta(minutes=10))
 _NEW_IN_ALL = oauth.Throttle("magento_tokens", 60, timedelta(minutes=1))
@@ -56,10 +59,14 @@ async def connect(links: Links, token: str, address: str) -> None:
     )
     async with db.transaction():
         admin = await magento_admins.admit(db, config, standing, asked_at)
-        if admin.can_act and await db.fetchval(
-            """INSERT INTO magento_tokens VALUES ($1, now() + make_interval(secs => $2))
+        if (
+            admin
+            and admin.can_act
+            and await db.fetchval(
+                """INSERT INTO magento_tokens VALUES ($1, now() + make_interval(secs => $2))
                ON CONFLICT DO NOTHING RETURNING true""",
-            *(oauth.digest(ours), seconds),
+                *(oauth.digest(ours), seconds),
+            )
         ):
             await oauth.create_static_token(
                 db,

@@ -37,6 +37,8 @@ async def submit(request: Request, links: Links) -> Response:
         standing = await _redeem(links, assertion, request.headers.get("origin"))
         async with db.transaction():
             admin = await magento_admins.admit(db, config, standing, asked_at)
+            if admin is None:
+                raise Refusal(403, f"Your account has just changed in Magento. {_AGAIN}")
             if not admin.can_act:
                 raise Refusal(403, "You have been disabled in Storehand. Ask whoever runs it.")
             cookie = await sessions.begin_for(db, links.runtime, admin, address)

@@ -70,3 +70,14 @@ async def test_strangers_reach_the_store_only_so_often(db, demo, bearing):
     )
     assert [await status_of(each) for each in (bearing(secrets.token_hex(16)), known)] == [429, 200]
     assert len([each for each in demo.requests if each.method == "POST"]) == 19
+
+
+async def test_another_spelling_of_a_token_is_not_put_to_magento(demo, bearing):
+    """Magento would accept it, and so give a revoked token a new connection."""
+    integration, admin = secrets.token_hex(15) + "ab", f"eyJraWQiOiIxIn0.e30.{'A' * 43}"
+    for token in (integration.upper(), f"{admin[:-1]}B"):
+        assert await status_of(bearing(token)) == 401
+    assert not demo.requests
+    for token in (integration, admin):
+        assert await status_of(bearing(token)) == 401
+    assert len(demo.requests) == 2

@@ -48,6 +48,7 @@ async def test_a_slow_answer_does_not_replace_a_later_one(server, store, db, dem
     ada = await connect(account)
     standing = magento_admins.Standing(**slow)
     await magento_admins.follow(db, server.runtime.oauth, ada.admin_id, standing, asked_at)
+    assert await magento_admins.admit(db, server.runtime.oauth, standing, asked_at) is None
     assert "search_orders" not in await ada.tools()
 
 
