@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from server import api
-from server.changes import approvals
+from server.changes import approvals, jobs
 from server.changes.schedules import run_due
 from server.changes.settling import settle_due
 from server.demo import Fault
@@ -66,6 +66,37 @@ async def test_changes_approvals_jobs_and_batches(server, demo, shop, ada, numbe
     waiting = await ada.confirm(await ada.preview("hold_order", order=number))
     assert (await as_person(server, approvals.approve, waiting["change_id"])).status == "applied"
     assert senders(demo) == {"admin-1"}
+
+
+async def test_a_job_goes_row_by_row_as_its_admin_and_ends_with_their_connection(
+    server, db, demo, shop, account, ada, wait, monkeypatch
+):
+    monkeypatch.setattr(jobs, "_PATIENCE_SECONDS", 0.001)
+    monkeypatch.setattr(jobs, "_ROWS_IN_A_TURN", 1)
+    rows = [{"order": (await shop.order())["increment_id"], "tracking_number": f"T{n}"} for n in range(4)]
+    shipped_before = len(demo.shop.shipments)
+    senders(demo)
+    job = await ada.confirm(await ada.preview("bulk_ship_orders", rows=rows, carrier_code="ups"))
+
+    async def after_a_turn():
+        async with open_links(server.runtime) as links:
+            await jobs.run_jobs(links)
+        return await jobs.tally(db, job["change_id"])
+
+    assert await after_a_turn() == {"applied": 1, "queued": 3}
+    demo.shop.has_companion = False
+    await wait(100)
+    assert await after_a_turn() == {"applied": 1, "queued": 3}
+    demo.shop.has_companion = True
+    await wait()
+    assert await after_a_turn() == {"applied": 2, "queued": 2}
+
+    # Magento refuses the next row before Storehand has heard of the new password.
+    account["endings"] += 1
+    assert await after_a_turn() == {"applied": 2, "failed": 1, "queued": 1}
+    await wait()
+    assert await after_a_turn() == {"applied": 2, "failed": 1, "cancelled": 1}
+    assert (len(demo.shop.shipments) - shipped_before, senders(demo)) == (2, {"admin-1"})
 
 
 async def test_a_revert_outlasts_its_admin_and_a_scheduled_change_does_not(
