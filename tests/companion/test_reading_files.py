@@ -37,11 +37,15 @@ LEAKS = [
     "0:3:¤¤+/==",
     "an opaque ¤¤¤",
     "#3 Auth.php(9): Auth->login('admin', '¤')",
+    "It failed: #0 /app/Auth.php(9): Auth->login('admin', '¤')",
+    "<pre>#1 Vendor\\Auth->login('admin', '¤') called at [Auth.php:9]",
+    '{"trace":"#0 [internal function]: Auth->login(\'¤',
     f"{'word ' * 196}password={'¤' * 9}",
 ]
 HARMLESS = [
     f'{STAMP} Order 000000042 failed {{"report_id":"{REPORT}"}}',
     "Magento\\Integration\\Model\\Oauth\\Token::load() in Elasticsearch7/SearchAdapter/Mapper.php:12",
+    "Order #12 of 'Joust Duffle Bag' is late",
     "Basic authentication failed, and the password is wrong for order 4111111111111112",
 ]
 
@@ -78,6 +82,12 @@ def test_secrets_are_masked_and_the_rest_is_left(tmp_path):
     assert shown[len(LEAKS) : -len(HARMLESS)] == [f"{STAMP} it\n[secret]"] * len(known)
     for text, entry in zip(HARMLESS, shown[-len(HARMLESS) :], strict=True):
         assert entry.endswith(text.removeprefix(STAMP))
+
+
+def test_a_private_key_is_masked_in_a_file_without_dates(tmp_path):
+    write(tmp_path / "var/log/key.log", f"-----BEGIN PRIVATE KEY-----\n{'Zq7hunter/Zq7ab+' * 4}\n")
+    [answer] = run(tmp_path, tail("key.log", limit=1))
+    assert answer["entries"] == ["[secret]"]
 
 
 def test_only_plain_files_in_the_folder_are_listed_and_read(tmp_path):

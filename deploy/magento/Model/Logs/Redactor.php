@@ -29,6 +29,10 @@ class Redactor
     // What each of these matches, from \K on, is replaced.
     private const PATTERNS = [
         '/-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----\K.*?(?=-----END|\z)/s',
+        '~^[A-Za-z0-9+/]{64}$~m', // a line of such a key, where each line is an entry
+        // The arguments of a stack frame that follows other text, as the first of a trace often does.
+        '/(?<=.)#\d+ (?:[^\s#]{1,300}\(\d+\): |\[internal function\]: |[^\s#]{1,300}(?:->|::))'
+            . '[^\'\n]*+(*SKIP)\K(?:\'.*\'|\'.*)/',
         '/\b(?:authorization|cookie)' . self::NAME_END . ' {0,3}(?:=>|[:=]) {0,3}\[?\K(?:' . self::QUOTED . '|.+)/i',
         '/\b(?:Bearer|Basic) \K(?![a-z]{1,15}\b)[\w.~+\/=-]{6,}+/',
         '~\b[a-z][a-z0-9+]{1,15}://[^\s/:@]{0,100}:\K[^\s/]{1,200}(?=@)~i',
