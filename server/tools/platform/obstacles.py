@@ -1,9 +1,9 @@
 """What stands between an installation and another release. It does no I/O."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from server.advisories.constraints import Constraint, Unreadable, Version, readable
-from server.advisories.packages import is_magentos
 from server.magento.paging import Record
 from server.tools.kit.results import Result
 from server.tools.platform.installation import Installation, Package
@@ -17,6 +17,9 @@ _KINDS = (
     ("rabbitmq",),
 )
 _LONGEST_CONSTRAINT_SHOWN = 100
+METAPACKAGE = re.compile(r"(?:magento|mage-os)/product-\w+-edition")
+# A new project has these beside its metapackage.
+_COMPOSER_PLUGINS = ("magento/composer-", "mage-os/composer-")
 
 
 class Conflict(Result):
@@ -71,11 +74,11 @@ def conflicts(installation: Installation, pinned: Mapping[str, str]) -> tuple[li
 
 
 def own_packages(installation: Installation) -> list[Package]:
-    """What the store has added. Whatever Magento itself brings along moves with the release."""
-    direct = [each.name for each in installation.packages if each.direct]
-    added = _brought_by([each for each in direct if not is_magentos(each)], installation)
-    magentos = _brought_by([each for each in direct if is_magentos(each)], installation)
-    return [installation.by_name[name] for name in sorted(added - magentos) if not is_magentos(name)]
+    """What the store has added, Adobe's own extensions too. What the release brings along moves with it."""
+    names = installation.by_name
+    release = [each for each in names if METAPACKAGE.fullmatch(each) or each.startswith(_COMPOSER_PLUGINS)]
+    added = _brought_by([each.name for each in installation.packages if each.direct], installation)
+    return [names[name] for name in sorted(added - _brought_by(release, installation))]
 
 
 def is_newer(candidate: str, installed: str) -> bool:

@@ -29,7 +29,7 @@ _SUMMARIES: dict[Verdict, str] = {
     "unsupported": "This release gets no more security fixes, so nothing says what it is open to.",
     "unknown": "It is unknown whether this store is vulnerable.",
     "patched_per_records": "Each bulletin's patch is on record as applied; the code was not checked.",
-    "no_known_issues": "No bulletin or advisory is known. Code in app/code is covered by neither.",
+    "no_known_issues": "No bulletin or advisory is known. Neither covers private packages or app/code.",
 }
 
 

@@ -20,7 +20,7 @@ from server.tools.kit.results import Result
 from server.tools.kit.tool import Toolset
 from server.tools.platform import obstacles
 from server.tools.platform.installation import COMMUNITY, MAGE_OS, Installation, Package
-from server.tools.platform.obstacles import Conflict, is_newer, newest_stable
+from server.tools.platform.obstacles import METAPACKAGE, Conflict, is_newer, newest_stable
 
 tools = Toolset("platform")
 
@@ -171,8 +171,8 @@ def _candidate(
     if not pinned:
         reason = published if isinstance(published, Unknown) else "The repository does not have it."
         gaps.append(f"Without the release's requirements, PHP and extensions were not checked. {reason}")
-    if not installation.packages:
-        gaps.append("The store's packages could not be read.")
+    if not any(each.direct for each in installation.packages):
+        gaps.append("The store's composer.json or its packages could not be read.")
     if installation.distribution in _NOT_COVERED and obstacles.own_packages(installation):
         gaps.append(_NOT_COVERED[installation.distribution])
     return Candidate(
@@ -199,7 +199,7 @@ def _summary(candidates: Sequence[Candidate]) -> str:
 
 
 async def _outdated(services: Services, installation: Installation) -> list[Dependency]:
-    direct = [each for each in installation.packages if each.direct and "/product-" not in each.name]
+    direct = [each for each in installation.packages if each.direct and not METAPACKAGE.fullmatch(each.name)]
     looked_up = await together(*(_dependency(services, each) for each in direct[:_MOST_LOOKED_UP]))
     too_many = f"Only {_MOST_LOOKED_UP} packages are looked up."
     return [

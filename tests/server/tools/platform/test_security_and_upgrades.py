@@ -193,3 +193,24 @@ async def test_upgrades_are_blocked_by_php_and_extensions_and_warned_of_servers(
         assert words in await assistant.refusal("upgrade_compatibility", target_version=target)
     demo.shop.companion["installation"]["packages"][0]["version"] = "2.4.8"
     assert (await assistant.call("upgrade_compatibility"))["status"] == "up_to_date"
+
+
+async def test_adobes_own_extensions_can_block_and_unseen_ones_are_no_clean_bill(assistant, services, demo):
+    services.answers = {
+        f"{VERSIONS}/2.4.8": {"data": release("2.4.8")},
+        f"/mirror/p2/{METAPACKAGE}.json": minified(
+            METAPACKAGE, {"version": "2.4.8", "require": {"magento/framework": "103.0.8"}}
+        ),
+    }
+    packages = demo.shop.companion["installation"]["packages"]
+
+    async def judged():
+        return (await assistant.call("upgrade_compatibility", target_version="2.4.8"))["candidates"][0]
+
+    packages[-1]["name"] = "magento/product-recommendations"
+    assert (await judged())["blockers"] == ["magento/product-recommendations must be updated or removed."]
+    # As when PHP cannot read composer.json.
+    for each in packages:
+        each["direct"] = False
+    unseen = await judged()
+    assert (unseen["status"], "composer.json" in unseen["not_checked"][0]) == ("unknown", True)
