@@ -50,7 +50,7 @@ class Role:
         if not self.is_magentos:
             return []
         # Only the store model reads the views, and it does so as the integration.
-        asked = (route.resource for route in routes if route != VIEWS)
+        asked = (each for one in routes if one != VIEWS for each in (one.resource, one.finer_resource))
         needed = {each.strip() for resources in asked if resources for each in resources.split(",")}
         return sorted(each for each in needed if not self.holds(each))
 

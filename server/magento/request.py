@@ -51,6 +51,7 @@ class Route:
     only_reads: bool = False  # for a POST that changes nothing
     answer_field: str | None = None  # all that is kept of the answer: a new record's id, if not called `id`
     module: str | None = None  # one that a route of the companion needs, and a store may lack
+    finer_resource: str | None = None  # one that the service itself asks for, past the route's own
 
     def __call__(
         self,

@@ -158,6 +158,12 @@ async def test_a_tool_is_withheld_if_rest_would_refuse_the_role_midway(db, demo,
     assert reason == f"the role magento:Role of ada #1 lacks {VIEW}, which REST asks for"
 
 
+async def test_so_is_one_whose_service_asks_for_a_finer_right(demo, connect):
+    rights = [PAIR, "Magento_Backend::cache", "Magento_Backend::refresh_cache_type", "Magento_Indexer::index"]
+    offered = await (await connect(demo.add_account("ada", rights))).at("profile=all").tools()
+    assert {"flush_cache", "set_cache_state", "invalidate_indexers"} & {*offered} == {"flush_cache"}
+
+
 async def test_so_is_an_undo_or_a_revert_that_the_role_could_not_send(demo, connect, number):
     ada = await connect(demo.add_account("ada", [PAIR, VIEW, HOLD]))
     lacks = "lacks Magento_Sales::unhold"
