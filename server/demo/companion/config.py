@@ -20,8 +20,10 @@ _CACHES = ["config", "block_html", "full_page"]
 _YES_OR_NO = {"1": "Yes", "0": "No"}
 _WRITABLE_PATHS = "storehand/configuration/writable_paths"
 _DENIED = re.compile(
-    r"^\W*(storehand|admin|crypt|oauth|webapi)\b|password|secret|token|api_?key", re.IGNORECASE
+    r"^\W*(storehand|admin|crypt|oauth|webapi)\b|password|secret|token|webhook_url|(pass|dsn|key)$",
+    re.IGNORECASE,
 )
+_SECRET_URL = re.compile(r"https?:\S*[?&]\w*(secret|token|key)=", re.IGNORECASE)
 _DENIED_BECAUSE = "it is on the deny-list, which no setting opens"
 
 Scope = tuple[str, int]
@@ -239,6 +241,8 @@ def _check(shop: Shop, name: str, path: str, field: Row, scope: Scope, value: st
         raise MagentoError("%1 cannot be changed: %2.", name, why)
     if value is None:
         return
+    if _SECRET_URL.match(value):
+        raise MagentoError("%1 needs %2.", path, "a value that does not look like a secret")
     chosen = set(filter(None, value.split(","))) if field["type"] == "multiselect" else {value}
     if (options := _options(shop, field)) and not chosen <= options.keys():
         raise MagentoError("%1 needs %2.", path, "one of its options")

@@ -20,10 +20,12 @@ class Secrets
         'storehand', 'admin', 'crypt', 'oauth', 'recaptcha_backend', 'twofactorauth', 'webapi',
     ];
     private const WORDS = 'passw(or)?d|passphrase|secret|token|credential|user_?name|signature|salt|(?<![a-z])pwd'
-        . '|(api|access|auth|private|licen[cs]e|encryption|signing|hmac)[_-]?key|[_\/]key$';
-    // Magento's ciphertext; a URL with a password; a private key; JSON with a secret in it.
+        . '|(?<![a-z])(pass|dsn)(?![a-z])|webhook[_-]?ur[il]'
+        . '|(api|access|auth|private|licen[cs]e|encryption|signing|hmac)[_-]?key|key$';
+    // Magento's ciphertext; a URL with a password; a private key; JSON, or a URL's query, with a secret in it.
     private const SECRET_VALUE = '/\b\d+:\d+:[A-Za-z0-9+\/=:]{20,}|:\/\/[^\/\s:@]+:[^\/\s@]+@|PRIVATE KEY-----'
-        . '|"[\w-]*(' . self::WORDS . ')[\w-]*"\s*:/i';
+        . '|"[\w-]*(' . self::WORDS . ')[\w-]*"\s*:'
+        . '|^\s*https?:\S*[?&](key|[\w-]*(' . self::WORDS . ')[\w-]*)=[^&\s]/i';
 
     public function __construct(
         private readonly Fields $fields,

@@ -2,7 +2,7 @@ import pytest
 
 from server.magento.acting import Actor
 from server.magento.errors import Refused
-from server.magento.routes.companion.config import SAVE_SETTING, SETTINGS
+from server.magento.routes.companion.config import SAVE_DESIGN, SAVE_SETTING, SETTINGS
 from server.magento.routes.companion.identity import STANDING
 from tests.support.admin_panel import admin_panel
 from tests.support.configuration import PHONE, VIEW, needs_writable, setting
@@ -61,6 +61,10 @@ async def test_secrets_are_neither_read_nor_written(assistant, store):
         own.replace("/", "//"),
         "admin/url/custom",
         "crypt/key",
+        "smtp/general/pass",
+        "sentry/general/dsn",
+        "chat/general/webhook_url",
+        "payment/acme/merchantkey",
     ):
         for request in (SETTINGS(query={"path": path}), saving(path, "*")):
             with pytest.raises(Refused, match="deny-list"):
@@ -75,6 +79,15 @@ async def test_secrets_are_neither_read_nor_written(assistant, store):
     ):
         with pytest.raises(Refused, match=why):
             await store.send(saving(path, "1"))
+
+    feed = {"header_welcome": "https://feeds.example/stock?format=csv&token=1f3a"}
+    with pytest.raises(Refused, match="does not look like a secret"):
+        await store.send(designing(feed))
+
+
+def designing(values):
+    fields = [{"name": name, "value": value} for name, value in values.items()]
+    return SAVE_DESIGN(body={"scope": "default", "scope_id": 0, "fields": fields})
 
 
 def saving(path, value, scope="default", scope_id=0):
