@@ -34,6 +34,12 @@ _BUILT_IN = {
         '{{trans "Welcome to %store_name" store_name=$store.frontend_name}}',
         f"{_HEADER}\n<p>Your account is ready, {{{{var customer.name}}}}.</p>\n{_FOOTER}",
     ),
+    "customer_password_forgot_email_template": (
+        "Forgot Password",
+        "Choose a new password",
+        "<a href=\"{{var this.getUrl($store,'customer/account/createPassword/',"
+        '[_query:[token:$customer.rp_token]])}}">Set a New Password</a>',
+    ),
     "design_email_header_template": ("Header", "Header", '<html>\n<body>\n<img src="{{var logo_url}}">'),
     "design_email_footer_template": (
         "Footer",

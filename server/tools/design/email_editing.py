@@ -17,7 +17,7 @@ from server.tools.design.email_templates import (
     own_templates,
     uses_of,
 )
-from server.tools.directives import new_directives
+from server.tools.directives import has_account_link, new_directives
 from server.tools.kit.args import UndoOnly
 from server.tools.kit.tool import Toolset
 from server.tools.markup import has_script
@@ -188,6 +188,9 @@ def _code_warnings(field: str, old: str, new: str) -> list[str]:
         warnings.append(
             f"There is {'still' if has_script(old) else 'now'} a script or other active HTML in the {field}."
         )
+    if has_account_link(new):
+        # No new directive is needed to move it into the address of another site's image.
+        warnings.append(f"The {field} has a link that opens an account. Check that no other site gets it.")
     return warnings
 
 

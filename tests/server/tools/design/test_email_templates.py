@@ -103,3 +103,15 @@ async def test_a_footer_in_use_cannot_include_itself(assistant):
 
     await assistant.undo(chosen)
     await assistant.undo(copied)
+
+
+async def test_any_edit_around_a_password_link_needs_approval(server, assistant):
+    server.configure(default_approvals=["script"])
+    edit = [{"find": "Set a New Password", "replace_with": "Choose your password"}]
+
+    preview = await assistant.preview(
+        "update_email_template", template="customer_password_forgot_email_template", replace=edit
+    )
+
+    assert "a link that opens an account" in preview["warnings"][0]
+    assert (await assistant.confirm(preview))["status"] == "awaiting_approval"
