@@ -165,14 +165,13 @@ def _removal(store: StoreReader, template: Record) -> Plan:
 
 def _how_to_choose(template: Record, name: str) -> str:
     ways = [
-        f"update_design_config with email_{path.rpartition('/')[2]}"
-        if path.startswith("design/")
-        else f"set_config with the path {path}"
-        for path in (each["path"] for each in template["meant_for"])
+        f"through update_design_config with email_{each['path'].rpartition('/')[2]}"
+        if each["path"].startswith("design/")
+        else f"under {each['label']} in the admin panel (or, if it is writable, through set_config with the "
+        f"path {each['path']})"
+        for each in template["meant_for"]
     ]
-    return (
-        f"To send it, use {' or '.join(ways) or 'set_config with the right setting'} and the value {name!r}."
-    )
+    return f"To send it, choose {name!r} {' or '.join(ways) or 'in the setting for that mail'}."
 
 
 def _code_warnings(field: str, old: str, new: str) -> list[str]:

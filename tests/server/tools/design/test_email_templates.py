@@ -28,6 +28,7 @@ async def test_a_built_in_template_is_copied_chosen_edited_and_taken_back(server
     assert (removed[0], added[0]) == ("-", "+")
     assert "When the parcel leaves" in added
     assert f"set_config with the path {CHOSEN_AT}" in copied["effects"][1]
+    assert "Template in the admin panel" in copied["effects"][1]
     assert "already exists" in await assistant.refusal(
         "update_email_template", template=ORDER, name=name.upper()
     )
