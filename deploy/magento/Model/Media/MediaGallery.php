@@ -10,6 +10,7 @@ use Magento\Framework\App\Config\ScopeConfigInterface;
 use Magento\Framework\AuthorizationInterface;
 use Magento\Framework\Exception\AuthorizationException;
 use Magento\Framework\Exception\InputException;
+use Magento\Framework\Filesystem\Driver\File;
 use Magento\MediaGallerySynchronizationApi\Api\SynchronizeFilesInterface;
 use Magento\MediaStorage\Helper\File\Storage\Database;
 use Storehand\Companion\Api\Data\Media\Asset;
@@ -59,8 +60,9 @@ class MediaGallery implements MediaGalleryInterface
         if (!in_array(dirname($path), $this->folders->roots(), true) && !$media->isDirectory(dirname($path))) {
             $this->insistOn('Magento_MediaGalleryUiApi::create_folder');
         }
-        // The mode fails if the file has appeared meanwhile.
-        $media->writeFile($path, $this->images->decode($path, $mimeType, $content), 'x');
+        // Mode x fails if the file has appeared meanwhile, but Magento's driver for S3 refuses it.
+        $mode = $media->getDriver() instanceof File ? 'x' : 'w';
+        $media->writeFile($path, $this->images->decode($path, $mimeType, $content), $mode);
         try {
             $this->register($path);
         } catch (Throwable $error) {
