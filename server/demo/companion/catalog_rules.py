@@ -67,7 +67,7 @@ def add_to(shop: Shop) -> None:
 
 @route("GET", "storehand/catalog-rules", RESOURCE)
 def search_rules(call: Call) -> Row:
-    refusal = MagentoError("Rules are searched by %1.", ", ".join(_SEARCHABLE))
+    refusal = MagentoError("Filter and sort only by %1.", ", ".join(_SEARCHABLE))
     found = search(
         call, call.shop.companion["catalog_rules"], Columns(_SEARCHABLE, refuse=lambda _: refusal), _show
     )

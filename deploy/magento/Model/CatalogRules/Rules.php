@@ -8,24 +8,22 @@ use Magento\CatalogRule\Api\CatalogRuleRepositoryInterface;
 use Magento\CatalogRule\Model\Indexer\Rule\RuleProductProcessor;
 use Magento\CatalogRule\Model\ResourceModel\Rule\Collection;
 use Magento\CatalogRule\Model\Rule as RuleModel;
-use Magento\Framework\Api\SearchCriteria\CollectionProcessorInterface;
 use Magento\Framework\Api\SearchCriteriaInterface;
 use Magento\Framework\DataObject;
-use Magento\Framework\Exception\InputException;
 use Magento\Framework\Exception\NoSuchEntityException;
 use Storehand\Companion\Api\CatalogRulesInterface;
 use Storehand\Companion\Api\Data\CatalogRules\Rule;
 use Storehand\Companion\Api\Data\CatalogRules\RuleList;
+use Storehand\Companion\Model\Content\Listing;
 use Storehand\Companion\Model\OptionalModules;
 
 class Rules implements CatalogRulesInterface
 {
-    private const LARGEST_PAGE = 300;
     private const SEARCHABLE = ['rule_id', 'name', 'is_active', 'from_date', 'to_date', 'sort_order'];
 
     public function __construct(
         private readonly OptionalModules $modules,
-        private readonly CollectionProcessorInterface $processor,
+        private readonly Listing $listing,
         private readonly Conditions $conditions,
         private readonly Drafts $drafts,
     ) {
@@ -33,16 +31,8 @@ class Rules implements CatalogRulesInterface
 
     public function getList(SearchCriteriaInterface $searchCriteria): RuleList
     {
-        $filters = array_map(fn ($group) => $group->getFilters() ?? [], $searchCriteria->getFilterGroups());
-        foreach (array_merge($searchCriteria->getSortOrders() ?? [], ...$filters) as $each) {
-            if (!in_array($each->getField(), self::SEARCHABLE, true)) {
-                throw new InputException(__('Rules are searched by %1.', implode(', ', self::SEARCHABLE)));
-            }
-        }
-        $size = (int) $searchCriteria->getPageSize();
-        $searchCriteria->setPageSize($size > 0 ? min($size, self::LARGEST_PAGE) : self::LARGEST_PAGE);
         $collection = $this->modules->create(Collection::class);
-        $this->processor->process($searchCriteria, $collection);
+        $this->listing->apply($searchCriteria, $collection, self::SEARCHABLE);
         return new RuleList($this->shown($collection), $collection->getSize());
     }
 

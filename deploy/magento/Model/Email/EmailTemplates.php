@@ -16,7 +16,7 @@ use Magento\Store\Model\StoreManagerInterface;
 use Storehand\Companion\Api\Data\Email\Template;
 use Storehand\Companion\Api\Data\Email\TemplateList;
 use Storehand\Companion\Api\EmailTemplatesInterface;
-use Storehand\Companion\Model\Design\Listing;
+use Storehand\Companion\Model\Content\Listing;
 
 class EmailTemplates implements EmailTemplatesInterface
 {

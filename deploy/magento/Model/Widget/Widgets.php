@@ -16,7 +16,7 @@ use Storehand\Companion\Api\Data\Widget\Widget;
 use Storehand\Companion\Api\Data\Widget\WidgetList;
 use Storehand\Companion\Api\WidgetsInterface;
 use Storehand\Companion\Model\Config\Secrets;
-use Storehand\Companion\Model\Design\Listing;
+use Storehand\Companion\Model\Content\Listing;
 use Storehand\Companion\Model\OptionalModules;
 
 class Widgets implements WidgetsInterface

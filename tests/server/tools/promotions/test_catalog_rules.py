@@ -249,7 +249,7 @@ async def test_the_module_refuses_what_would_break_the_indexer_or_load_a_class(r
         ):
             with pytest.raises(Refused, match=sentence):
                 await rules.send(request)
-    with pytest.raises(Refused, match="Rules are searched by"):
+    with pytest.raises(Refused, match="Filter and sort only by"):
         await rules.send(routes.RULES(query=Criteria().where("nope", 1).query(1)))
     assert await rules.stored() == before
 

@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Storehand\Companion\Model\Design;
+namespace Storehand\Companion\Model\Content;
 
 use Magento\Framework\Api\SearchCriteria\CollectionProcessorInterface;
 use Magento\Framework\Api\SearchCriteriaInterface;
