@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from server.demo.companion.emoji import refuse_emoji
 from server.demo.rest.criteria import Columns, search
 from server.demo.rest.errors import MagentoError, no_such_entity
 from server.demo.rest.inputs import texts
@@ -205,6 +206,7 @@ def _draft(call: Call, stored: Row | None) -> Row:
 
 
 def _check(shop: Shop, rule: Row) -> None:
+    refuse_emoji(rule["name"], rule.get("description") or "")
     first, last, action = rule.get("from_date"), rule.get("to_date"), rule.get("simple_action", "")
     problems = {
         "A rule needs a name of up to 255 characters.": not 0 < len(rule["name"].strip()) <= 255,

@@ -7,6 +7,7 @@ import re
 from fnmatch import fnmatchcase
 from typing import Any
 
+from server.demo.companion.emoji import refuse_emoji
 from server.demo.rest.errors import MagentoError, NotFound
 from server.demo.rest.inputs import ListOf, texts
 from server.demo.rest.routes import Call, route
@@ -248,6 +249,7 @@ def _check(shop: Shop, name: str, path: str, field: Row, scope: Scope, value: st
         raise MagentoError("%1 needs %2.", path, "one of its options")
     if "number" in field and not re.fullmatch(r"[\d.]*", value):
         raise MagentoError("%1 needs %2.", path, "a number")
+    refuse_emoji(value)
 
 
 def _write(shop: Shop, path: str, scope: Scope, value: str | None) -> None:

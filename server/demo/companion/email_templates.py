@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from server.demo.companion.config import DESIGN_FIELDS, FIELDS, values_of
+from server.demo.companion.emoji import refuse_emoji
 from server.demo.rest.criteria import Columns, search
 from server.demo.rest.errors import MagentoError, no_such_entity
 from server.demo.rest.routes import Call, route
@@ -108,6 +109,7 @@ def _edited(call: Call) -> Row:
     after = before | {name: call.arg(name, str) for name in ("name", "subject", "content", "styles")}
     if not after["content"].strip():
         raise MagentoError("A template needs %1.", "some content")
+    refuse_emoji(after["name"], after["subject"], after["content"], after["styles"])
     includers = [each["path"] for each in _uses(shop, before)] if template_id else []
     if problems := [*_problems(after["subject"], includers), *_problems(after["content"], includers)]:
         raise MagentoError("The template would not render: %1.", "; ".join(problems[:3]))

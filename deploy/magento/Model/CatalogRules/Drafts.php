@@ -11,6 +11,7 @@ use Magento\Framework\DataObject;
 use Magento\Framework\Exception\InputException;
 use Magento\Store\Api\WebsiteRepositoryInterface;
 use Storehand\Companion\Api\Data\CatalogRules\Rule;
+use Storehand\Companion\Model\Content\Emoji;
 use Storehand\Companion\Model\OptionalModules;
 
 /**
@@ -32,6 +33,7 @@ class Drafts
     public function __construct(
         private readonly OptionalModules $modules,
         private readonly Conditions $conditions,
+        private readonly Emoji $emoji,
         private readonly WebsiteRepositoryInterface $websites,
         private readonly GroupRepositoryInterface $groups,
     ) {
@@ -60,6 +62,7 @@ class Drafts
         if (trim($rule->getName()) === '' || mb_strlen($rule->getName()) > self::LONGEST_NAME) {
             throw new InputException(__('A rule needs a name of up to %1 characters.', self::LONGEST_NAME));
         }
+        $this->emoji->refuseIfLost('catalogrule', 'name', $rule->getName() . $rule->getDescription());
         if ($rule->getSortOrder() < 0) {
             throw new InputException(__('The priority must be 0 or greater.'));
         }

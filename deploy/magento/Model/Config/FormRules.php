@@ -6,6 +6,7 @@ namespace Storehand\Companion\Model\Config;
 
 use Magento\Framework\Exception\InputException;
 use Storehand\Companion\Api\Data\Config\Option;
+use Storehand\Companion\Model\Content\Emoji;
 
 /**
  * What the admin panel's form checks in the browser, and so no backend model does.
@@ -13,6 +14,10 @@ use Storehand\Companion\Api\Data\Config\Option;
 class FormRules
 {
     private const LONGEST_VALUE = 65535;
+
+    public function __construct(private readonly Emoji $emoji)
+    {
+    }
 
     /** @param Option[]|null $options */
     public function check(Field $field, ?array $options, string $value): void
@@ -32,6 +37,7 @@ class FormRules
         if ($needed) {
             throw new InputException(__('%1 needs %2.', $field->path, $needed));
         }
+        $this->emoji->refuseIfLost('core_config_data', 'value', $value);
     }
 
     /** @param string[] $rules */

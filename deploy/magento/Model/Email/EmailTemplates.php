@@ -16,6 +16,7 @@ use Magento\Store\Model\StoreManagerInterface;
 use Storehand\Companion\Api\Data\Email\Template;
 use Storehand\Companion\Api\Data\Email\TemplateList;
 use Storehand\Companion\Api\EmailTemplatesInterface;
+use Storehand\Companion\Model\Content\Emoji;
 use Storehand\Companion\Model\Content\Listing;
 
 class EmailTemplates implements EmailTemplatesInterface
@@ -35,6 +36,7 @@ class EmailTemplates implements EmailTemplatesInterface
         private readonly Listing $listing,
         private readonly Usages $usages,
         private readonly Proofreader $proofreader,
+        private readonly Emoji $emoji,
         private readonly StoreManagerInterface $stores,
         private readonly DateTime $clock,
     ) {
@@ -122,6 +124,7 @@ class EmailTemplates implements EmailTemplatesInterface
         if ($needed) {
             throw new InputException(__('A template needs %1.', $needed));
         }
+        $this->emoji->refuseIfLost('email_template', 'template_text', $name . $subject . $content . $styles);
         $problems = [
             ...$this->newProblems((string) $record->getTemplateSubject(), $subject, $id),
             ...$this->newProblems((string) $record->getTemplateText(), $content, $id),
