@@ -1,6 +1,7 @@
 """On a real store, the same calls through MCP with the companion and without it."""
 
 import asyncio
+import sys
 import tempfile
 from pathlib import Path
 from statistics import median
@@ -34,6 +35,7 @@ async def compare(database_url, store, rounds):
     async with store.client() as client:
         model = await fetch_model(client)
     if model.why_no_companion:
+        print(f"The companion's rows are left out: {model.why_no_companion}.", file=sys.stderr)
         return []
     async with connected(database_url) as db:
         await migrate(db)
