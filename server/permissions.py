@@ -9,6 +9,7 @@ from server.magento.errors import MissingPermission, StoreError
 from server.magento.model import StoreModel
 from server.magento.request import Route
 from server.magento.routes.companion import identity
+from server.mirror import source
 from server.tools.kit.catalogue import Catalogue
 
 _FOR_THE_MODEL = "looking up names"
@@ -24,6 +25,8 @@ async def missing_permissions(
     )
     uses[identity.SIGN_IN_KEY].append("Magento's own admins")
     for tool in catalogue.values():
+        for route in source.ROUTES if tool.from_mirror else ():
+            uses[route].append(tool.name)
         for route in tool.routes:
             uses[route].append(tool.name)
         for route in tool.may_use:

@@ -276,6 +276,12 @@ class Settings(BaseSettings):
     magento_repository_url: ServiceUrl = "https://mirror.mage-os.org"
     """A Composer repository that has Magento's packages and needs no keys."""
 
+    # Reports
+    mirror: bool = True
+    """Keep [a copy of the orders](mirror.md) for reports. Without it, they are not offered."""
+    mirror_pace: float = Field(0.5, gt=0, le=1)
+    """The share of the time in which the first copy has a request open. Later checks take a tenth of that."""
+
     # Plug-ins
     disabled_plugins: Annotated[list[str], *Listed] = []
     """Installed [plug-ins](plugins.md) that are not loaded, by the names of their entry points."""

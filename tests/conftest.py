@@ -17,6 +17,7 @@ pytest_plugins = [
     "tests.support.merchandise",
     "tests.support.shelves",
     "tests.support.till",
+    "tests.support.mirror",
     "tests.support.browser",
     "tests.support.figures",
 ]

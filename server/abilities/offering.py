@@ -15,6 +15,8 @@ def switched_off(tool: Tool, settings: Settings) -> str | None:
     """An exposure rule. A raw ability goes with any named tool that it would be a way around."""
     if tool.name in settings.disabled_tools:
         return "it is switched off (STOREHAND_DISABLED_TOOLS)"
+    if tool.from_mirror and not settings.mirror:
+        return "the mirror is switched off (STOREHAND_MIRROR)"
     if reason := why_area_is_off(tool, settings.enabled_areas):
         return reason
     for named in tool.stands_for:

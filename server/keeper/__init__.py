@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
+from time import monotonic
 
 import anyio
 import structlog
@@ -11,6 +12,7 @@ from server.db.presence import announce_keeper
 from server.keeper.changes import CHANGE_CHORES
 from server.keeper.cleanup import clean_up
 from server.keeper.model_watch import ModelWatch
+from server.mirror.keeping import keep_mirror
 from server.runtime import Links, Runtime, open_links
 
 log = structlog.get_logger()
@@ -23,8 +25,23 @@ Chore = Callable[[Links], Awaitable[float]]
 
 
 async def keep(runtime: Runtime) -> None:
-    chores: dict[str, Chore] = {"store model": ModelWatch(), "clean-up": clean_up, **CHANGE_CHORES}
+    upkeep = in_turn(ModelWatch(), clean_up)
+    chores: dict[str, Chore] = {"store model and clean-up": upkeep, "mirror": keep_mirror, **CHANGE_CHORES}
     await do_chores(runtime, {name: partial(_announced, chore) for name, chore in chores.items()})
+
+
+def in_turn(*chores: Chore) -> Chore:
+    """Chores that are rare and short share a connection."""
+    due = dict.fromkeys(chores, 0.0)
+
+    async def next_due(links: Links) -> float:
+        chore = min(due, key=due.__getitem__)
+        due[chore] = monotonic() + _RETRY_SECONDS  # if it fails, the other still gets its turn
+        pause = await chore(links)
+        due[chore] = monotonic() + pause
+        return max(min(due.values()) - monotonic(), 0)
+
+    return next_due
 
 
 async def _announced(chore: Chore, links: Links) -> float:

@@ -53,7 +53,8 @@ class Installation:
         self.env |= {"XDG_STATE_HOME": str(folder), "TMPDIR": str(folder)}
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # or every command would compile all of our code
         self.env["PYTHONPATH"] = str(ROOT) if program[0] == sys.executable else ""
-        for name, value in settings.items():
+        # Unless a test asks for it, or its requests would be among those that tests count.
+        for name, value in ({"mirror": False} | settings).items():
             if value is not None:
                 text = ",".join(value) if isinstance(value, list) else str(value)
                 self.env[f"STOREHAND_{name.upper()}"] = text

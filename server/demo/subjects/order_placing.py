@@ -138,6 +138,7 @@ def _lines(shop: Shop, order: Row, priced: PricedLine) -> list[Row]:
 
 def _line(shop: Shop, order: Row, priced: PricedLine, *, has_price: bool) -> Row:
     source = priced.line
+    cost = value_in(shop.products[source["_product_id"]], order["store_id"], "cost")
     weight = value_in(shop.products[source["_product_id"]], order["store_id"], "weight")
     line = {
         "item_id": shop.next_id("order_item"),
@@ -150,6 +151,7 @@ def _line(shop: Shop, order: Row, priced: PricedLine, *, has_price: bool) -> Row
         "qty_ordered": priced.qty,
         "weight": weight and Decimal(weight),
         "row_weight": 0,
+        "base_cost": cost and Decimal(cost),
         **priced.amounts(),
         **_UNTOUCHED_LINE,
     }

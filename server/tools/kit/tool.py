@@ -37,6 +37,8 @@ class Tool:
     everyday: bool = False  # in the default tool list
     shows_people: bool = False
     open_world: bool = False  # it may ask a service other than the store
+    from_mirror: bool = False
+    has_chart: bool = False  # a client that shows MCP Apps draws its result
     writes: bool = False
     destructive: bool = False
     idempotent: bool = False
@@ -94,6 +96,8 @@ class Traits(TypedDict, total=False):
     everyday: bool
     shows_people: bool
     open_world: bool
+    from_mirror: bool
+    has_chart: bool
 
 
 class WriteTraits(Traits, total=False):
