@@ -5,6 +5,7 @@ import platform
 from tests.bench.abilities import measure_abilities
 from tests.bench.bulk import measure_bulk
 from tests.bench.companion import measure_companion
+from tests.bench.reports import measure_reports
 from tests.bench.rows import measure
 from tests.bench.stage import cores, set_stage
 
@@ -14,7 +15,9 @@ def main():
     parser.add_argument("--rounds", type=int, default=5, help="rounds for each side of a comparison")
     parser.add_argument("--seconds", type=float, default=1.75, help="the length of a round")
     parser.add_argument(
-        "--only", choices=["calls", "abilities", "bulk", "companion"], help="leave the other rows out"
+        "--only",
+        choices=["calls", "abilities", "bulk", "companion", "reports"],
+        help="leave the other rows out",
     )
     options = parser.parse_args()
 
@@ -30,6 +33,8 @@ def main():
         show(measure_bulk(options.rounds))
     if options.only in (None, "companion"):
         show(measure_companion(options.rounds))
+    if options.only in (None, "reports"):
+        show(measure_reports(options.rounds))
 
 
 def show(rows):

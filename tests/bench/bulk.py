@@ -50,7 +50,7 @@ async def _growth(database_url, rounds):
         skus = [each["sku"] for each in demo.shop.products.values()][-10 * ROWS :]
         async with _serving(database_url, Store(demo.base_url, asdict(KEYS))) as (daemon, assistant):
             seconds, price = {ROWS: [], 10 * ROWS: []}, 20
-            with _weighing(daemon.pid) as peaks:
+            with weighing(daemon.pid) as peaks:
                 for size in [*seconds] * rounds:
                     price += 1
                     taken, _ = await _reprice(assistant, dict.fromkeys(skus[:size], price))
@@ -130,7 +130,7 @@ async def _serving(database_url, store):
 
 
 @contextmanager
-def _weighing(master_pid):
+def weighing(master_pid):
     """Samples the resident size of every process of the daemon, shared pages included."""
     peaks, stop = [], Event()
 
