@@ -46,7 +46,7 @@ def catalogue() -> Catalogue:
     """The built-in tools."""
     # Not all of `server.abilities`, which would import graphql-core.
     finders = ["server.abilities.finding", "server.abilities.running"]
-    return collect(["server.tools", *finders, "server.changes.tools", "server.audit.tools"])
+    return collect(["server.tools", "server.reports", *finders, "server.changes.tools", "server.audit.tools"])
 
 
 def plugins(settings: Settings) -> Plugins:

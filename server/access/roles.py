@@ -20,6 +20,7 @@ RESOURCE = re.compile(r"[A-Za-z0-9]+_[A-Za-z0-9]+::[\w-]+")
 PAIR_CLIENTS = "Storehand_Companion::pair"
 MANAGE_CONNECTIONS = "Storehand_Companion::connections"
 APPROVE_CHANGES = "Storehand_Companion::approve"
+REPORTS = "Storehand_Companion::reports"
 OPERATIONS = "Storehand_Companion::ops"
 
 ROLE_COLUMNS = "r.name AS role, r.resources, r.withheld_tools, r.read_only, r.daily_refund_limit"

@@ -7,7 +7,8 @@ from server.tools.kit.catalogue import Catalogue
 IMPROVEMENTS = (
     "Admins sign in from Magento's menu, and their assistants act with their Magento role.",
     "Previews show exact invoice and refund totals, and exactly which values a store view overrides.",
-    "Product searches and bulk changes are faster, and shoppers see a bulk change at once.",
+    "Product searches, bulk changes and the first copy of the orders are faster.",
+    "Shoppers see a bulk change at once.",
     "Extensions' abilities get their true names, and open to the roles that Magento allows.",
 )
 

@@ -2,16 +2,18 @@
 
 import base64
 from datetime import UTC, datetime
+from decimal import Decimal
 from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 import oauth
+from server.reports import charts
 from workers.messages import Response
 
-_STYLE = (files("server.console") / "templates/console.css").read_text("utf-8")
-_SCRIPT = (files("server.console") / "templates/console.js").read_text("utf-8")
+_STYLE = (files("server.console") / "templates/console.css").read_text("utf-8") + charts.asset("chart.css")
+_SCRIPT = charts.asset("chart.js") + (files("server.console") / "templates/console.js").read_text("utf-8")
 
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 _AREA_NAMES = {"cms": "CMS", "gdpr": "GDPR", "config": "Configuration", "ops": "Operations"}
@@ -48,6 +50,10 @@ def from_now(moment: datetime) -> str:
     return "in under a minute" if seconds > 5 else "just now"
 
 
+def amount(money: str) -> str:
+    return f"{Decimal(money):,}"
+
+
 def area_name(area: str) -> str:
     return _AREA_NAMES.get(area, area.replace("_", " ").capitalize())
 
@@ -62,7 +68,7 @@ _templates = Environment(
     cache_size=-1,
 )
 _templates.globals.update(style=_STYLE, script=_SCRIPT, visit=None)
-_templates.filters.update(plural=plural, from_now=from_now, area_name=area_name)
+_templates.filters.update(plural=plural, from_now=from_now, area_name=area_name, amount=amount)
 
 
 def compile_templates() -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from server.mcp.wire import SUPPORTED, WITH_ANNOTATIONS, WITH_STRUCTURED_RESULTS
+from server.reports import charts
 from server.tools.kit.catalogue import Catalogue
 from server.tools.kit.results import Result
 from server.tools.kit.schemas import input_schema, outline, output_schema
@@ -27,6 +28,7 @@ def definition(tool: Tool) -> dict[str, Any]:
         "inputSchema": input_schema(tool.args),
         "outputSchema": _outline_of(tool.result),
         "annotations": {"readOnlyHint": not tool.writes, **of_writes, "openWorldHint": tool.open_world},
+        **({"_meta": {"ui": {"resourceUri": charts.APP_URI}}} if tool.has_chart else {}),
     }
 
 

@@ -53,7 +53,7 @@ async def answer(call: Call, context: Context) -> Json:
 async def _discover(call: Call, context: Context) -> Json:
     return {
         "supportedVersions": SUPPORTED,
-        "capabilities": _CAPABILITIES,
+        "capabilities": _CAPABILITIES | {"extensions": {"io.modelcontextprotocol/ui": {}}},
         "instructions": instructions(context.session),
         **_CACHE_HINTS,
     }

@@ -10,6 +10,7 @@ import orjson
 from server.calls import Answer, call_tool
 from server.magento.errors import NotFound, StoreError
 from server.mcp.wire import MODERN, Code, Json, RpcError, titled
+from server.reports import charts
 from server.session import Busy, Session, UnknownTool
 
 _JSON = "application/json"
@@ -85,6 +86,10 @@ def listing(session: Session, revision: str, *, templates: bool) -> list[Json]:
 async def read(session: Session, uri: Any, revision: str) -> Json:
     if not isinstance(uri, str) or len(uri) > _LONGEST_URI:
         raise RpcError(Code.INVALID_PARAMS, f"`uri` must be a string of at most {_LONGEST_URI} characters.")
+    if uri == charts.APP_URI:
+        # It holds no data, so it needs no right. Hosts find it on a tool, and it stays out of the list.
+        about = {"ui": {"prefersBorder": True}}
+        return {"uri": uri, "mimeType": charts.APP_TYPE, "text": charts.app_page(), "_meta": about}
     answer = await _answer(session, uri)
     if answer and answer.data is not None:
         return {"uri": uri, "mimeType": _JSON, "text": orjson.dumps(answer.data).decode()}

@@ -14,9 +14,14 @@ MORNING_BRIEFING = Routine(
     "Only look: change nothing.",
     steps=[
         Step(
-            "Get the period's orders with {search_orders} (`created_from`), and those of the same days and "
-            "hours a week earlier. Read every page before you add anything up, or tell me that the figure "
-            "is partial. Leave cancelled orders out, and keep currencies apart.",
+            "Begin with {store_briefing}, which has yesterday against the usual. For a longer period, add "
+            "{sales_summary} with `compare_to`."
+        ),
+        Step(
+            "If no report gave you the period's figures, get its orders with {search_orders} "
+            "(`created_from`), and those of the same days and hours a week earlier. Read every page before "
+            "you add anything up, or tell me that the figure is partial. Leave cancelled orders out, and "
+            "keep currencies apart.",
             Need.ESSENTIAL,
         ),
         Step(
@@ -54,6 +59,9 @@ WEEKLY_STOCK_REVIEW = Routine(
             "List what is low with {search_low_stock}, using my `threshold` and `source` if I gave them. "
             "Read every page.",
             Need.ESSENTIAL,
+        ),
+        Step(
+            "Add what sells too fast for its stock, with {inventory_risk}, which has each one's daily rate."
         ),
         Step(
             "Those quantities include what open orders have already claimed. For the 15 lowest, get what can "

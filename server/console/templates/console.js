@@ -52,3 +52,5 @@ for (const button of document.querySelectorAll("button[data-copy]")) {
     setTimeout(() => (button.textContent = "Copy"), 2000);
   });
 }
+
+for (const place of document.querySelectorAll("[data-report]")) drawReport(place, JSON.parse(place.dataset.report));

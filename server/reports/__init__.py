@@ -1,0 +1,1 @@
+"""The tools of the area `reports`, answered from the mirror. See docs/reports.md."""
