@@ -11,7 +11,7 @@ import pytest
 
 from tests.server.reports.plain import same
 
-ENOUGH = 250
+ORDERS, BACKDATED = 260, 120  # at least; other tests' orders count among the first
 KEPT = "o.state <> 'canceled'"
 TOTALS = {
     "orders": f"sum({KEPT})",
@@ -52,7 +52,7 @@ def sql(text):
 
 
 async def place_varied_orders(till, shop, zone):
-    chance, today = random.Random(5), datetime.now(zone).date()
+    today = datetime.now(zone).date()
     goods = [
         (till.spork, 3),
         (till.mug, 1),
@@ -60,8 +60,10 @@ async def place_varied_orders(till, shop, zone):
         await till.kit(1),
         await till.kit(2, fixed_price=True),
     ]
-    [[placed]] = sql("SELECT count(*) FROM sales_order WHERE created_at < now() - interval 2 day")
-    for number in range(int(placed), ENOUGH):
+    [counts] = sql("SELECT count(*), sum(created_at < now() - interval 2 day) FROM sales_order")
+    held, placed = map(int, counts)
+    for number in range(placed, max(BACKDATED, placed + ORDERS - held)):
+        chance = random.Random(number)
         story = ("placed", "canceled", "paid", "partly refunded", "refunded", "goodwill")[number % 6]
         then = [] if story in ("placed", "canceled") else ["invoice"]
         abroad = {"country_id": "DE", "region_id": 82, "postcode": "10115"} if number % 5 == 0 else None
