@@ -7,8 +7,6 @@ namespace Storehand\Companion\Model\Media;
 use Magento\Cms\Model\Wysiwyg\Images\Storage;
 use Magento\Framework\Api\SearchCriteriaInterface;
 use Magento\Framework\App\Config\ScopeConfigInterface;
-use Magento\Framework\AuthorizationInterface;
-use Magento\Framework\Exception\AuthorizationException;
 use Magento\Framework\Exception\InputException;
 use Magento\Framework\Filesystem\Driver\File;
 use Magento\MediaGallerySynchronizationApi\Api\SynchronizeFilesInterface;
@@ -17,6 +15,7 @@ use Storehand\Companion\Api\Data\Media\Asset;
 use Storehand\Companion\Api\Data\Media\AssetList;
 use Storehand\Companion\Api\Data\Media\AssetUse;
 use Storehand\Companion\Api\MediaGalleryInterface;
+use Storehand\Companion\Model\FinerRights;
 use Storehand\Companion\Model\OptionalModules;
 use Throwable;
 
@@ -29,7 +28,7 @@ class MediaGallery implements MediaGalleryInterface
         private readonly Uses $uses,
         private readonly OptionalModules $modules,
         private readonly ScopeConfigInterface $config,
-        private readonly AuthorizationInterface $authorization,
+        private readonly FinerRights $rights,
     ) {
     }
 
@@ -113,10 +112,8 @@ class MediaGallery implements MediaGalleryInterface
     {
         $applies = $this->modules->has('Magento_MediaGalleryUi')
             && $this->config->isSetFlag('system/media_gallery/enabled');
-        if ($applies && !$this->authorization->isAllowed($resource)) {
-            throw new AuthorizationException(
-                __("The consumer isn't authorized to access %resources.", ['resources' => $resource])
-            );
+        if ($applies) {
+            $this->rights->insistOn($resource);
         }
     }
 }

@@ -5,13 +5,14 @@ declare(strict_types=1);
 namespace Storehand\Companion\Model\Upkeep;
 
 use Magento\Framework\App\Cache\Manager;
-use Magento\Framework\App\Cache\Type\Config;
 use Magento\Framework\App\Cache\TypeListInterface;
+use Magento\Framework\App\Cache\Type\Config;
 use Magento\Framework\Exception\FileSystemException;
 use Magento\Framework\Exception\InputException;
 use Magento\Framework\Exception\LocalizedException;
 use Storehand\Companion\Api\CachesInterface;
 use Storehand\Companion\Api\Data\Upkeep\CacheType;
+use Storehand\Companion\Model\FinerRights;
 
 class Caches implements CachesInterface
 {

@@ -13,6 +13,7 @@ use Magento\Framework\Mview\ViewInterface;
 use Storehand\Companion\Api\Data\Upkeep\Indexer;
 use Storehand\Companion\Api\Data\Upkeep\Indexing;
 use Storehand\Companion\Api\IndexersInterface;
+use Storehand\Companion\Model\FinerRights;
 
 class Indexers implements IndexersInterface
 {

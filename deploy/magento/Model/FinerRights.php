@@ -2,7 +2,7 @@
 
 declare(strict_types=1);
 
-namespace Storehand\Companion\Model\Upkeep;
+namespace Storehand\Companion\Model;
 
 use Magento\Framework\AuthorizationInterface;
 use Magento\Framework\Exception\AuthorizationException;
