@@ -4,7 +4,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= PATH="$(CURDIR)/.tools/bin:$$PATH" $(BIN)/pyt
 # One more than there are cores, since many tests wait on a process or a deadline.
 TEST_PROCESSES = $$(($$(getconf _NPROCESSORS_ONLN) + 1))
 
-.PHONY: help setup test-setup demo test test-live bench lint docs
+.PHONY: help setup test-setup demo test test-long test-live bench lint docs
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -17,7 +17,10 @@ demo: setup ## Run Storehand on an invented store
 	@exec $(BIN)/storehand demo $(ARGS)
 
 test: test-setup ## Run the tests; ARGS go to pytest
-	$(PYTEST) -n $(TEST_PROCESSES) --maxprocesses 8 --dist worksteal $(ARGS)
+	$(PYTEST) -n $(TEST_PROCESSES) --maxprocesses 8 --dist worksteal -m "not long" $(ARGS)
+
+test-long: test-setup ## Run the tests that are too slow for CI
+	$(PYTEST) -m long $(ARGS)
 
 test-live: test-setup ## Run the tests marked `live` on a real, disposable store
 	$(PYTEST) --live $(ARGS)

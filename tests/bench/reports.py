@@ -109,11 +109,11 @@ def _backfill(url, store):
 
 
 async def _lengthen(url):
-    """Earlier copies of the same half-year, a third of them with the same buyers."""
+    """Earlier copies of the same half-year, in which half of the buyers are the same."""
     shifted = {
         **dict.fromkeys(("id", "order_id"), f"{{}} + copy * {ORDERS}"),
         "created_at": f"{{}} - copy * interval '{DAYS} days'",
-        "buyer": "{} # (copy % 3)",
+        "buyer": "{0} # ({0} & 1) * 2 * copy",
     }
     async with connected(url) as db:
         for table, kind in (("orders", OrderRow), ("lines", LineRow), ("refunds", RefundRow)):

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from tests.bench import abilities, bulk, companion, rows
+from tests.bench import abilities, bulk, busy_store, companion, reports, rows
 from tests.bench.load import WrongAnswer, per_second, tool_call
 from tests.bench.stage import set_stage
+
+pytestmark = pytest.mark.long
 
 
 @pytest.fixture(scope="module")
@@ -56,3 +58,11 @@ def test_a_refusal_or_another_answer_stops_the_run(stage):
         tool_call(stage.baseline[1][0].port, "wrong", "list_stores")
     with pytest.raises(WrongAnswer):
         per_second([replace(stage.ours[1][0], answer=b"{}")], 0.01, keep_alive=True)
+
+
+def test_the_rows_of_reports_are_measured(monkeypatch):
+    monkeypatch.setattr(reports, "ORDERS", 600)
+    monkeypatch.setattr(busy_store, "PRODUCTS", 40)
+    monkeypatch.delenv("STOREHAND_LIVE_STORE_URL", raising=False)
+    targets = [row.target for row in reports.measure_reports(rounds=1)]
+    assert targets == ["200 MB", "2 times", "30 s", "10 times", "30 s", "3 times, or 50 ms"]

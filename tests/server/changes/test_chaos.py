@@ -1,4 +1,4 @@
-"""500 refunds through a real daemon, while its workers are killed and the store's answers go missing."""
+"""Refunds through a real daemon, while its workers are killed and the store's answers go missing."""
 
 import asyncio
 import random
@@ -17,7 +17,6 @@ from tests.support.mcp import Assistant, ToolFailed
 from tests.support.tokens import owner_token
 
 AMOUNTS = ("1.00", "2.00")  # two on each order, so that they also contend for it
-ORDERS = 250
 AT_ONCE = 12
 REFUNDS_PER_KILL = 4
 SETTINGS = {
@@ -38,8 +37,8 @@ FAULTS = [
 
 
 @pytest.fixture
-def demo_options():
-    return {"orders": 1000}
+def demo_options(count):
+    return {"orders": 2 * count}
 
 
 def refundable_orders(demo):
@@ -50,7 +49,7 @@ def refundable_orders(demo):
         if order["state"] == "complete"
         and order["payment"]["method"] != "demo_card"
         and order["entity_id"] not in refunded
-    ][:ORDERS]
+    ]
 
 
 async def answer(assistant, tool, **arguments):
@@ -102,11 +101,12 @@ async def kill_at_random(master, memos, chance, killed):
             killed.append(victim)
 
 
-@pytest.mark.timeout(420)
-async def test_500_refunds_make_500_credit_memos(store, demo, database_url, db):
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("count", [100, pytest.param(500, marks=pytest.mark.long)])
+async def test_each_refund_makes_one_credit_memo(count, store, demo, database_url, db):
     orders, earlier, killed = refundable_orders(demo), set(demo.shop.creditmemos), []
-    wanted = [(order, amount) for order in orders for amount in AMOUNTS]
-    assert len(wanted) == 500
+    wanted = [(order, amount) for order in orders for amount in AMOUNTS][:count]
+    assert len(wanted) == count
     chance = random.Random(3)
     for fault in FAULTS:
         demo.inject(fault, lambda request: is_write(request) and chance.random() < 0.06, times=None)
@@ -140,11 +140,11 @@ async def test_500_refunds_make_500_credit_memos(store, demo, database_url, db):
         await db.fetch(
             "SELECT status, count(*) FROM changes WHERE attempts > 0 AND status <> 'superseded' GROUP BY 1"
         )
-    ) == {"applied": 500}
+    ) == {"applied": count}
     assert await db.fetchval("SELECT count(*) FROM entity_locks") == 0
     # Or the test has proved nothing.
     happened = dict(await db.fetch("SELECT event, count(*) FROM audit_log GROUP BY 1"))
     print(f"{len(killed)} processes killed; {happened}")
-    assert len(killed) >= 50
-    assert happened["change_outcome_unknown"] >= 30
-    assert happened["change_not_applied"] >= 10
+    assert len(killed) >= count // 10
+    assert happened["change_outcome_unknown"] >= count * 0.06
+    assert happened["change_not_applied"] >= count // 100 * 2
