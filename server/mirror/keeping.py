@@ -13,7 +13,7 @@ import anyio
 import structlog
 
 from server.changes import locks
-from server.db.connection import Connection
+from server.db.connection import OUTAGES, Connection
 from server.magento.errors import StoreError
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog
@@ -60,11 +60,21 @@ async def keep_mirror(links: Links) -> float:
             return 0
         try:
             pause = await _Step(db, links, before).take()
-        except StoreError as error:
-            log.warning("cannot keep the mirror", cause=str(error))
-            await state.save(db, trouble=str(error))
+        except Exception as error:
+            await state.save(db, trouble=_explained(error, "cannot keep the mirror"))
             return _AFTER_TROUBLE.total_seconds()
     return pause
+
+
+def _explained(error: Exception, event: str) -> str:
+    """Logs a step's failure, and returns what to say of it. Data that cannot be read is one such."""
+    if isinstance(error, OUTAGES):
+        raise error
+    if isinstance(error, StoreError):
+        log.warning(event, cause=str(error))
+        return str(error)
+    log.error(event, exc_info=error)
+    return "Storehand cannot read what the store sent. The daemon's log has the cause."
 
 
 class _Step:
@@ -77,7 +87,7 @@ class _Step:
         self._began = monotonic()
 
     async def take(self) -> float:
-        """Does what has waited longest, with following first. Returns the seconds until anything is due."""
+        """Does what has waited longest, so nothing starves. Returns the seconds until anything is due."""
         now = self._state.now
         work: list[tuple[datetime, Callable[[], Awaitable[None]]]] = [
             (self._state.followed_to + _FOLLOW.every, self._follow),
@@ -85,15 +95,11 @@ class _Step:
             (self._state.sweep_due, self._sweep),
             (self._state.products_due, self._read_products),
         ]
-        due, do = work[0] if work[0][0] <= now and self._may_follow_first() else min(work, key=lambda w: w[0])
+        due, do = min(work, key=lambda each: each[0])
         if due > now:
             return min(due - now, _IDLE).total_seconds()
         await do()
         return 0
-
-    def _may_follow_first(self) -> bool:
-        """On a store so busy that following never rests, the backfill must still get its turn."""
-        return self._state.backfilled or self._state.now - self._state.sweep_due < _FOLLOW.every
 
     async def _follow(self) -> None:
         await self._catch_up(_FOLLOW, self._state.followed_to)
@@ -128,9 +134,9 @@ class _Step:
         """Its failure must not hold up following."""
         try:
             await self._sweep_a_page()
-        except StoreError as error:
-            log.warning("cannot copy orders to the mirror", cause=str(error))
-            await state.save(self._db, trouble=str(error), sweep_due=self._state.now + _AFTER_TROUBLE)
+        except Exception as error:
+            trouble = _explained(error, "cannot copy orders to the mirror")
+            await state.save(self._db, trouble=trouble, sweep_due=self._state.now + _AFTER_TROUBLE)
 
     async def _sweep_a_page(self) -> None:
         before = self._state
@@ -165,8 +171,8 @@ class _Step:
     async def _read_products(self) -> None:
         try:
             were_new = await products.read_due(self._db, self._store)
-        except StoreError as error:
-            log.warning("cannot read the mirror's products", cause=str(error))
+        except Exception as error:
+            _explained(error, "cannot read the mirror's products")
             await state.save(self._db, products_due=self._state.now + _REFOLLOW.every)
             return
         more = await self._db.fetchval("SELECT EXISTS (SELECT FROM mirror_products WHERE due_at <= now())")

@@ -1,19 +1,24 @@
 """The facts of the products that were sold. Neither stock nor categories move a product's `updated_at`, so
 each is read again in turn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
+
+import structlog
 
 from server.db.connection import Connection
 from server.magento.batches import for_each, search_among
 from server.magento.criteria import Criteria
+from server.magento.errors import Crashed
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog, stock
 from server.mirror.source import stored
 from server.tools.products import levels
 from server.tools.products.values import PARENT_TYPES, STATUSES
+
+log = structlog.get_logger()
 
 SELLING_DAYS = 365  # stock is kept for the products that were sold within these
 WITH_OPTIONS = ("select", "multiselect", "boolean")
@@ -41,9 +46,27 @@ async def read_due(db: Connection, store: StoreReader) -> bool:
     """Returns whether any of them was new to the mirror."""
     due = await db.fetch(
         f"""SELECT id, read_at, last_sold_at > now() - interval '{SELLING_DAYS + 1} days' AS selling
-            FROM mirror_products WHERE due_at <= now() ORDER BY due_at LIMIT {_AT_ONCE}"""
+            FROM mirror_products WHERE due_at <= now() ORDER BY due_at, read_at LIMIT {_AT_ONCE}"""
     )
-    selling = {row["id"]: row["selling"] for row in due}
+    await _read_around_crashes(db, store, {row["id"]: row["selling"] for row in due})
+    return any(row["read_at"] is None for row in due)
+
+
+async def _read_around_crashes(db: Connection, store: StoreReader, selling: Mapping[int, bool]) -> None:
+    """One product that crashes Magento's API must not hold up the others."""
+    try:
+        await _read(db, store, selling)
+    except Crashed as error:
+        ids = list(selling)
+        if len(ids) > 1:
+            for half in (ids[::2], ids[1::2]):
+                await _read_around_crashes(db, store, {each: selling[each] for each in half})
+            return
+        log.warning("cannot read a product for the mirror", id=ids[0], cause=str(error))
+        await db.execute("UPDATE mirror_products SET due_at = now() + $2 WHERE id = $1", *ids, _SELLING_EVERY)
+
+
+async def _read(db: Connection, store: StoreReader, selling: Mapping[int, bool]) -> None:
     found = await search_among(store, catalog.PRODUCTS, "entity_id", selling, Criteria(fields=_FIELDS))
     facts = {each["id"]: _facts(store, each) for each in found}
     on_hand = await _on_hand(store, [each for each in found if selling[each["id"]] and _is_stocked(each)])
@@ -59,7 +82,6 @@ async def read_due(db: Connection, store: StoreReader) -> bool:
             for each, sells in selling.items()
         ],
     )
-    return any(row["read_at"] is None for row in due)
 
 
 def _facts(store: StoreReader, product: Record) -> Sequence[object]:
@@ -71,11 +93,13 @@ def _facts(store: StoreReader, product: Record) -> Sequence[object]:
         and attribute.input in WITH_OPTIONS
         and each.get("value") not in (None, "")
     }
-    return product["sku"], product.get("name"), sorted({int(each["category_id"]) for each in links}), values
+    categories = sorted({int(each["category_id"]) for each in links})
+    return product.get("sku"), product.get("name"), categories, values
 
 
 def _is_stocked(product: Record) -> bool:
-    return product["type_id"] not in PARENT_TYPES and product.get("status") == STATUSES["enabled"]
+    is_enabled = product.get("status") == STATUSES["enabled"]
+    return bool(product.get("sku")) and is_enabled and product.get("type_id") not in PARENT_TYPES
 
 
 async def _on_hand(store: StoreReader, products: Sequence[Record]) -> dict[int, Decimal]:

@@ -13,7 +13,7 @@ from server.magento.paging import Record
 _ZERO = Decimal(0)
 _STORED_PLACES = Decimal("0.0001")
 _CANCELED_MEMO = 3
-_PARENTS = ("configurable", "bundle", "grouped")
+_PARENTS = ("configurable", "bundle")  # a line of the type `grouped` is of the member that was bought
 
 
 class OrderRow(NamedTuple):

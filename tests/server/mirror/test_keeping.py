@@ -11,12 +11,13 @@ from server.demo.rest.errors import MagentoError
 from server.demo.subjects import orders as demo_orders
 from server.demo.subjects.creditmemos import refund
 from server.demo.subjects.invoices import invoice
-from server.mirror import source
+from server.mirror import keeping, source
 from server.mirror.keeping import keep_mirror
 from server.mirror.rows import mirrored
 from tests.support.daemon import eventually, running_daemon
 from tests.support.mirror import mirror_of
 from tests.support.tokens import owner_token
+from workers.messages import Response
 
 
 @pytest.fixture
@@ -199,6 +200,38 @@ def test_a_discount_that_includes_tax_gives_the_same_revenue_from_either_source(
         order = {"entity_id": 1, **times, "items": [line | totals], "credit_memos": []}
         [row] = mirrored(order, b"key").lines
         assert (row.revenue, row.discount, row.created_at.year) == (0, -100, 1970)
+
+
+def test_what_is_sold_through_a_group_leaves_the_shelf():
+    """Magento gives such a line the member's id and the type `grouped`."""
+    line = {"item_id": 1, "product_id": 7, "product_type": "grouped", "qty_ordered": 3}
+    times = dict.fromkeys(("created_at", "updated_at"), ago())
+    [row] = mirrored({"entity_id": 1, **times, "items": [line], "credit_memos": []}, b"key").lines
+    assert (row.product_id, row.shelf_quantity) == (7, 3)
+
+
+async def test_odd_data_and_slow_following_hold_up_no_other_work(mirror, demo, db, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(source, "mirrored", lambda *_: 1 / 0)
+        state = await mirror.step("sweep")
+    assert "cannot read what the store sent" in state["trouble"]
+    assert state["sweep_due"] > datetime.now(UTC)
+    await mirror.sweep()
+
+    broken = str(await db.fetchval("SELECT max(id) FROM mirror_products"))
+
+    def asks_for_it(seen):
+        ids = ",".join(value for name, value in seen.query.items() if name.endswith("[value]"))
+        return seen.path.endswith("/products") and broken in ids.split(",")
+
+    crash = Response.json({"message": "Internal Error. Details are available in Magento log file."}, 500)
+    demo.inject(Fault(answer=crash), asks_for_it, times=None)
+    monkeypatch.setattr(keeping, "_FOLLOW", keeping._FOLLOW._replace(every=timedelta()))  # always due
+    await db.execute("UPDATE mirror_state SET products_due = now()")
+    for _ in range(4):
+        await keep_mirror(mirror.links)
+    unread = await db.fetchval("SELECT array_agg(id) FROM mirror_products WHERE read_at IS NULL")
+    assert unread == [int(broken)]
 
 
 def test_a_daemon_fills_it_by_itself(store, database_url):
