@@ -9,7 +9,7 @@ from server.reports import totals
 from server.reports.desk import Desk, report
 from server.reports.periods import Period, named
 from server.reports.shapes import Chart, Dates, Figures, Report, ReportArgs, per, percent
-from server.reports.stock import AtRisk, at_risk
+from server.reports.stock import AtRisk, at_risk, why_unknown
 from server.tools.kit.results import Money, Quantity, Result
 from server.tools.kit.tool import Toolset
 
@@ -66,7 +66,7 @@ async def store_briefing(desk: Desk, args: ReportArgs) -> Briefing:
         ],
         yesterday=_yesterday(desk, days),
         stuck_orders=await _stuck(desk),
-        running_out=await at_risk(desk, 30, 14, _SHOWN),
+        running_out=await _running_out(desk),
         changes_awaiting_approval=await _waiting(desk),
         chart=Chart(kind="trend", title="Ordered, by day", label="period", value="ordered"),
     )
@@ -103,6 +103,13 @@ async def _stuck(desk: Desk) -> list[Stuck]:
         )
         for row in rows
     ]
+
+
+async def _running_out(desk: Desk) -> list[AtRisk]:
+    if unknown := why_unknown(desk):
+        desk.lacks(unknown)
+        return []
+    return await at_risk(desk, 30, 14, _SHOWN)
 
 
 async def _waiting(desk: Desk) -> int | None:

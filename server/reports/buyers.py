@@ -116,7 +116,11 @@ async def customer_summary(desk: Desk, args: RankingArgs) -> CustomerSummary:
     period = await desk.period(args)
     bounds = (period.start, period.end, desk.view_id)
     totals, best = await desk.fetch(_SUMMARY, *bounds), await desk.fetch(_BEST, *bounds, args.most)
+    if args.save_as_csv:
+        desk.note_limit(args.most, max((row["buyers"] for row in totals), default=0))
     people = await _people(desk, [row["last_id"] for row in best if row["place"] <= LARGEST_PAGE])
+    if people and any(row["place"] > LARGEST_PAGE for row in best):
+        desk.note(f"Only the first {LARGEST_PAGE} have a name and an e-mail address.")
     return CustomerSummary(
         totals=[Buyers(**row, per_buyer=per(row["ordered"], row["buyers"])) for row in totals],
         items=[
@@ -168,6 +172,7 @@ async def customer_cohorts(desk: Desk, args: CohortArgs) -> Report[Cohort]:
     period = await desk.period(args, "last_12_months")
     desk.needs_history("Some buyers who look new are not.")
     buckets = [each for each in period.buckets(args.interval, _MOST_COHORTS) if each.first <= desk.today]
+    desk.note_short_ends(period, args.interval)
     rows = await desk.fetch(
         _COHORTS, period.start, period.end, desk.view_id, [each.start for each in buckets]
     )

@@ -113,7 +113,7 @@ def _row(store: StoreReader, record: Record) -> Abandoned:
         or store.model.base_currency(cart.view),
         subtotal=sum((amount(line, "price") * amount(line, "qty") for line in lines), Decimal()),
         quantity=record.get("items_qty") or 0,
-        skus=[line["sku"] for line in lines[:_SKUS_SHOWN]],
+        skus=[line["sku"] for line in lines[:_SKUS_SHOWN] if line.get("sku")],
         updated_at=local_time(record.get("updated_at"), store.model.zone(cart.view)),
     )
 

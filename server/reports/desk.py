@@ -11,6 +11,7 @@ import anyio
 import asyncpg
 
 from server.access.roles import REPORTS
+from server.audit import calls as audited
 from server.db.connection import Connection
 from server.errors import ToolError
 from server.files.exports import Table
@@ -21,8 +22,8 @@ from server.magento.reader import StoreReader
 from server.mirror import state
 from server.mirror.state import State
 from server.reports import periods
-from server.reports.periods import Period
-from server.reports.shapes import Dates, PeriodArgs, Report, ReportArgs
+from server.reports.periods import Interval, Period
+from server.reports.shapes import MOST_SAVED_ROWS, Dates, PeriodArgs, Report, ReportArgs
 from server.session import Session
 from server.tools.kit.results import shown
 from server.tools.kit.tool import Toolset, Traits
@@ -68,19 +69,19 @@ class Desk:
         period = await self._asked_for(args, default)
         if period.first > period.last:
             raise ToolError(f"The period ends ({period.last}) before it begins ({period.first}).")
-        if period.first > self.today:
-            raise ToolError(f"{period} has not begun: today is {self.today} in {self.zone.key}.")
         self.dates = Dates.of(period)
         return self.covering(period)
 
     def covering(self, period: Period) -> Period:
         """Says how much of it is missing, and refuses if all is."""
         mirror = self.mirror
-        if not self.reaches(period):
+        if period.first > self.today:
+            raise ToolError(f"{period} has not begun: today is {self.today} in {self.zone.key}.")
+        if self._is_before_the_copy(period):
             raise ToolError(f"There are no figures for {period} yet. {self._backfill()}")
         if self._covered_from and period.start < self._covered_from:
             self.lacks(f"Orders before {self.local(self._covered_from)} are missing. {self._backfill()}")
-        if mirror.now - mirror.followed_to > _STALE_AFTER and mirror.followed_to < period.end:
+        if self._is_stale and mirror.followed_to < period.end:
             why = mirror.trouble or "The daemon is not running, or is catching up."
             if mirror.followed_to <= period.start:
                 raise ToolError(f"There are no figures after {self.local(mirror.followed_to)}. {why}")
@@ -88,16 +89,36 @@ class Desk:
         return period
 
     def reaches(self, period: Period) -> bool:
-        return self._covered_from is None or period.end > self._covered_from
+        is_after_the_copy = self._is_stale and self.mirror.followed_to <= period.start
+        return not (self._is_before_the_copy(period) or is_after_the_copy)
+
+    def note_short_ends(self, period: Period, interval: Interval) -> None:
+        """A month of five days would look like a slump."""
+        buckets = [each for each in period.buckets(interval) if each.first <= self.today]
+        for bucket in (buckets[0], buckets[-1]) if interval != "day" else ():
+            so_far = Period(bucket.first, min(bucket.last, self.today), self.zone)
+            if not so_far.is_whole(interval):
+                self.note(f"The {interval} {bucket.label(interval)} is only {so_far}.")
+
+    def note_limit(self, most: int, rows: int) -> None:
+        """`rows` is how many there are, in the currency that has the most."""
+        if rows > most >= MOST_SAVED_ROWS:
+            self.lacks(f"The file has only the first {most:,} of {rows:,} rows. Ask for a shorter period.")
+        elif rows > most:
+            self.note(f"These are the first {most:,} of {rows:,} rows. save_as_csv gives more.")
 
     def needs_history(self, consequence: str) -> None:
         if not self.mirror.backfilled:
             self.lacks(f"{consequence} {self._backfill()}")
 
     async def needs_products(self) -> None:
-        [(unread,)] = await self.fetch("SELECT count(*) FROM mirror_products WHERE due_at = '-infinity'")
+        [(unread,)] = await self.fetch("SELECT count(*) FROM mirror_products WHERE read_at IS NULL")
         if unread:
             self.lacks(f"The categories, attributes and stock of {unread:,} products have not been read yet.")
+
+    def needs_categories(self) -> None:
+        if refusal := self.store.model.refused.get("categories"):
+            self.lacks(f"Categories are not known. {refusal}")
 
     def asking_the_store(self) -> AbstractContextManager[object]:
         """For what adds to a report but is not worth a wait."""
@@ -114,6 +135,13 @@ class Desk:
     def local(self, moment: datetime) -> str:
         return moment.astimezone(self.zone).isoformat(timespec="seconds")
 
+    def _is_before_the_copy(self, period: Period) -> bool:
+        return self._covered_from is not None and period.end <= self._covered_from
+
+    @property
+    def _is_stale(self) -> bool:
+        return self.mirror.now - self.mirror.followed_to > _STALE_AFTER
+
     @property
     def _covered_from(self) -> datetime | None:
         """Other orders may share the second of the oldest one read."""
@@ -127,7 +155,7 @@ class Desk:
         if args.date_from:
             return Period(args.date_from, args.date_to or max(self.today, args.date_from), self.zone)
         name = args.period or default
-        if name.lower().replace(" ", "_") != periods.ALL_TIME:
+        if periods.key_of(name) != periods.ALL_TIME:
             return periods.named(name, self.today, self.zone)
         self.needs_history("Older orders are missing.")
         [(oldest,)] = await self.fetch("SELECT min(created_at) FROM mirror_orders")
@@ -178,6 +206,8 @@ async def saved(session: Session, tool: str, result: R) -> R:
     for item, visible in zip(result.items, shown(result, session.mask())["items"], strict=True):
         table.add(item, visible)
     if table:
+        if session.runtime.abilities[tool].shows_people:  # the answer will no longer say who was in it
+            await audited.read(session, session.runtime.abilities[tool], result)
         part = "" if result.complete else "-incomplete"
         result.file = await save_table(session, session.runtime.abilities[tool], table, part)
         result.items, result.chart = [], None

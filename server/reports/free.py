@@ -1,6 +1,8 @@
 """`query_sales`: any measures by any dimensions."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Annotated
 
 from pydantic import Field
@@ -13,11 +15,13 @@ from server.reports.labels import categories_below, figures
 from server.reports.periods import Interval
 from server.reports.query import Query
 from server.reports.shapes import MOST_SAVED_ROWS, Chart, Figures, PeriodArgs, Report
-from server.reports.vocabulary import Dimension, Measure
+from server.reports.vocabulary import Dimension, Measure, measured
 from server.tools.kit.args import Args, Text
 from server.tools.kit.tool import Toolset
 
 tools = Toolset("reports")
+
+_BY_CODE = ("payment_method", "shipping_method", "status")
 
 Values = Annotated[list[Text], Field(min_length=1, max_length=100)]
 
@@ -94,7 +98,30 @@ async def query_sales(desk: Desk, args: FreeArgs) -> Report[Figures]:
     items = await figures(desk, query)
     if not items:
         desk.note("No order of the period meets these filters.")
+        if coded := [name for name in _BY_CODE if name in filters]:
+            desk.note(f"Give {coded[0]} as its code. The dimension of that name lists them.")
+    elif "period" in dimensions:
+        desk.note_short_ends(period, query.interval)
+        if dimensions == ["period"] and not query.rank_by:
+            items = _without_gaps(desk, query, items)
     return Report[Figures](items=items, chart=_chart(query))
+
+
+def _without_gaps(desk: Desk, query: Query, items: list[Figures]) -> list[Figures]:
+    """A trend draws its rows side by side, so an interval without orders needs one too."""
+    buckets = [each for each in query.period.buckets(query.interval) if each.first <= desk.today]
+    if query.limit and len(buckets) > query.limit:
+        desk.note(f"A {query.interval} without orders has no row.")
+        return items
+    nothing = defaultdict[str, Decimal](Decimal)
+    zeros = {key: value for each in query.measures for key, value in measured(nothing, each).items()}
+    empty = {
+        (currency, label): Figures.model_validate({"currency": currency, "period": label, **zeros})
+        for currency in {row.currency for row in items}
+        for label in (each.label(query.interval) for each in buckets if desk.reaches(each))
+    }
+    rows = empty | {(row.currency, row.period or ""): row for row in items}
+    return [rows[key] for key in sorted(rows)]
 
 
 async def _stored(desk: Desk, filters: Filters) -> dict[str, Sequence[object]]:
@@ -102,7 +129,7 @@ async def _stored(desk: Desk, filters: Filters) -> dict[str, Sequence[object]]:
     stored: dict[str, Sequence[object]] = {}
     for name in ("country", "shipping_country", "coupon"):
         stored[name] = [each.upper() for each in getattr(filters, name) or ()]
-    for name in ("payment_method", "shipping_method", "status"):
+    for name in _BY_CODE:
         stored[name] = [spelt for each in getattr(filters, name) or () for spelt in (each, each.lower())]
     if long := [
         each for each in (*(filters.country or ()), *(filters.shipping_country or ())) if len(each) != 2
@@ -123,8 +150,14 @@ async def _sold(desk: Desk, skus: Sequence[str]) -> list[int]:
         [each.lower() for each in skus],
     )
     if unsold := [each for each in skus if each.lower() not in {row["sku"] for row in rows}]:
-        if not rows:
+        # A configurable is sold under its variant's SKU, and has its own only once it has been read.
+        await desk.needs_products()
+        if not rows and desk.complete:
             raise ToolError(f"No order has the SKU {unsold[0]!r}. Check it with search_products.")
+        if not rows:
+            raise ToolError(
+                f"No order that is known so far has the SKU {unsold[0]!r}. {' '.join(desk.notes)}"
+            )
         desk.note(f"No order has these SKUs: {', '.join(unsold)}.")
     return [row["id"] for row in rows]
 

@@ -13,8 +13,10 @@ NONE = "(none)"
 
 async def figures(desk: Desk, query: Query) -> list[Figures]:
     rows = await run(desk, query)
-    if query.limit and (most := max((row["groups"] for row in rows), default=0)) > query.limit:
-        desk.note(f"These are the first {query.limit:,} of {most:,} rows. save_as_csv gives more.")
+    if query.limit:
+        desk.note_limit(query.limit, max((row["groups"] for row in rows), default=0))
+    if query.rank_by == "margin" and not all(row["cost"] for row in rows):
+        desk.note("Rows without a cost have no margin, and come last.")
     return await labelled(desk, query, rows)
 
 

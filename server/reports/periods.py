@@ -84,12 +84,19 @@ class Period:
         labels = {"month": f"{year}-{month:02}", "quarter": f"{year}-Q{(month + 2) // 3}", "year": str(year)}
         return labels.get(interval, str(self.first))
 
+    def is_whole(self, interval: Interval) -> bool:
+        return all(day == start_of(day, interval) for day in (self.first, self.last + _DAY))
+
     def natural_interval(self) -> Interval:
         return "day" if self.days <= 92 else "week" if self.days <= 183 else "month"
 
 
+def key_of(name: str) -> str:
+    return "_".join(name.lower().replace("-", " ").split())
+
+
 def named(name: str, today: date, zone: ZoneInfo) -> Period:
-    key = "_".join(name.lower().replace("-", " ").split())
+    key = key_of(name)
     if key in ("today", "yesterday"):
         day = today - _DAY * (key == "yesterday")
         return Period(day, day, zone)

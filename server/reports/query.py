@@ -55,6 +55,8 @@ async def run(desk: Desk, query: Query) -> list[Sums]:
         )
     if query.attribute_filters or {"category", "attribute"} & {*query.dimensions, *query.filters}:
         await desk.needs_products()
+    if "category" in query.dimensions:
+        desk.needs_categories()
     sql = _Statement(query, desk.view_id)
     rows = [dict(row) for row in await desk.fetch(sql.text(), *sql.values)]
     if "category" in query.dimensions and query.split:
@@ -93,7 +95,11 @@ class _Statement:
         positions = ", ".join(str(each + 1) for each in range(len(query.dimensions) + 1))
         grouped = f"{body.format(' '.join(self._tables(body)))} GROUP BY {positions}"
         direction = "ASC" if query.lowest_first else "DESC"
-        order = f"{vocabulary.formula(query.rank_by).rank} {direction}, {keys}" if query.rank_by else keys
+        order = (
+            f"{vocabulary.formula(query.rank_by).rank} {direction} NULLS LAST, {keys}"
+            if query.rank_by
+            else keys
+        )
         return f"""
             SELECT * FROM (
                 SELECT *, row_number() OVER (PARTITION BY currency ORDER BY {order}) AS place,

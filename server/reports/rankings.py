@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
+from server.errors import ToolError
 from server.magento import names
 from server.magento.batches import for_each, search_among
 from server.magento.criteria import Criteria
@@ -80,6 +81,11 @@ async def category_sales(desk: Desk, args: CategoryArgs) -> Categories:
     today. `line_totals` is all that was sold; the row (none) has the products that are in none of them."""
     parent = await names.category(desk.store, args.parent_category) if args.parent_category else None
     categories = categories_below(desk.store.model, parent)
+    if parent and not categories:
+        raise ToolError(
+            f"{desk.store.model.category_path(parent)} has no categories below it. For its own sales, use "
+            "query_sales with the filter `category`."
+        )
     whole = Query(
         period=await desk.period(args),
         measures=_OF_GOODS,
@@ -94,8 +100,7 @@ async def category_sales(desk: Desk, args: CategoryArgs) -> Categories:
     )
     # All of them, so that shares are rounded against the whole.
     rows = await run(desk, query)
-    if any(row["place"] > args.most for row in rows):
-        desk.note(f"These are the first {args.most} of {len(rows):,} rows. save_as_csv gives more.")
+    desk.note_limit(args.most, max((row["groups"] for row in rows), default=0))
     items = await labelled(desk, query, [row for row in rows if row["place"] <= args.most])
     for item in items:
         item.average_order = per(item.revenue or 0, item.orders or 0)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Literal
 
+from server.errors import ToolError
 from server.reports import totals
 from server.reports.desk import Desk, report
 from server.reports.labels import NONE
@@ -18,6 +19,8 @@ tools = Toolset("reports")
 
 _COUNTS = ("orders", "quantity", "canceled_orders")
 _COMPARED = (*totals.MEASURES, "canceled_orders", "canceled_value")
+# What fits in an answer, with a large store's amounts.
+_MOST_FULL_ROWS, _MOST_LEAN_ROWS = 250, 560
 
 
 class SummaryArgs(PeriodArgs):
@@ -77,13 +80,34 @@ async def sales_by_period(desk: Desk, args: SeriesArgs) -> Series:
         items=await totals.series(desk, period, interval, args.refund_basis),
         chart=Chart(kind="trend", title=f"Ordered, by {interval}", label="period", value="ordered"),
     )
+    desk.note_short_ends(period, interval)
     if args.compare_to:
         earlier = earlier_period(desk, period, args.compare_to)
+        desk.note_short_ends(earlier, interval)
         result.compared_to = Dates.of(earlier)
         result.earlier_items = await totals.series(desk, earlier, interval, args.refund_basis)
         if args.save_as_csv:
             result.items, result.earlier_items = [*result.earlier_items, *result.items], None
+    if not args.save_as_csv:
+        _make_it_fit(desk, result)
     return result
+
+
+def _make_it_fit(desk: Desk, series: Series) -> None:
+    """With fewer measures, since a trend that was cut short would lose its latest days."""
+    count = len(series.items) + len(series.earlier_items or ())
+    if count > _MOST_LEAN_ROWS:
+        raise ToolError(
+            f"That makes {count:,} rows, and an answer holds {_MOST_LEAN_ROWS}. Choose a longer interval, or "
+            "use save_as_csv."
+        )
+    if count > _MOST_FULL_ROWS:
+        desk.note("So many rows leave room only for orders, ordered and net. save_as_csv gives the rest.")
+        for rows in (series.items, series.earlier_items or []):
+            rows[:] = [
+                Figures(currency=r.currency, period=r.period, orders=r.orders, ordered=r.ordered, net=r.net)
+                for r in rows
+            ]
 
 
 @report(tools, "Count orders by status", has_chart=True)

@@ -1,5 +1,6 @@
 """What all reports take and give."""
 
+from collections import Counter
 from datetime import UTC, date, datetime
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Annotated, Generic, Literal, Self, TypeVar
@@ -15,6 +16,8 @@ T = TypeVar("T", bound=Result)
 
 CENT = Decimal("0.01")
 MOST_SAVED_ROWS = 10_000
+
+_TOO_LONG = "The last rows did not fit in the answer. Ask for fewer, or use save_as_csv."
 
 Day = Annotated[date, Field(ge=date(1971, 1, 1), le=date(2199, 12, 31))]
 
@@ -131,6 +134,21 @@ class Report(Result, Generic[T]):
     notes: list[str] | None = None
     chart: Chart | None = None
     file: SavedSearch | None = None
+
+    def shorten(self, share: float) -> bool:
+        """Each currency keeps its first rows. The usual cut would drop a currency, and stay `complete`."""
+        currencies = [getattr(item, "currency", None) for item in self.items]
+        room = {currency: max(int(count * share), 1) for currency, count in Counter(currencies).items()}
+        kept = []
+        for item, currency in zip(self.items, currencies, strict=True):
+            room[currency] -= 1
+            if room[currency] >= 0:
+                kept.append(item)
+        if len(kept) == len(self.items):
+            return False
+        self.items, self.complete = kept, False
+        self.notes = list(dict.fromkeys([*(self.notes or ()), _TOO_LONG]))
+        return True
 
 
 def per(amount: Decimal | int, count: int | Decimal) -> Decimal | None:

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from server.errors import ToolError
-from server.magento.routes import stock
+from server.magento.routes import catalog, stock
 from server.mirror.products import SELLING_DAYS
 from server.reports.desk import Desk, report
 from server.reports.periods import Period
@@ -49,11 +49,16 @@ class AtRisk(Result):
 async def inventory_risk(desk: Desk, args: RiskArgs) -> Report[AtRisk]:
     """What should we reorder? Products whose stock runs out within threshold_days at their recent rate of
     sale, soonest first. Quantities are on hand at all sources, before open orders."""
-    if reason := desk.store.model.why_closed(stock.STOCK_ITEM):
-        raise ToolError(f"Stock is not known, since {reason}.")
+    if unknown := why_unknown(desk):
+        raise ToolError(unknown)
     desk.dates = Dates.of(_last_days(desk, args.velocity_days))
     most = MOST_SAVED_ROWS if args.save_as_csv else args.limit
     return Report[AtRisk](items=await at_risk(desk, args.velocity_days, args.threshold_days, most))
+
+
+def why_unknown(desk: Desk) -> str | None:
+    reason = desk.store.model.why_closed(catalog.PRODUCTS) or desk.store.model.why_closed(stock.STOCK_ITEM)
+    return reason and f"Stock is not known, since {reason}."
 
 
 async def at_risk(desk: Desk, days: int, threshold: int, most: int) -> list[AtRisk]:

@@ -39,7 +39,8 @@ class Formula(NamedTuple):
 FORMULAS: Mapping[str, Formula] = {
     "net": Formula(("invoiced", "refunded"), "invoiced - refunded"),
     "average_order": Formula(("ordered", "orders"), "ordered / orders"),
-    "margin": Formula(("revenue", "costed_revenue", "cost"), "costed_revenue - cost"),
+    "margin": Formula(("revenue", "costed_revenue", "cost"), "costed_revenue - nullif(cost, 0)"),
+    "discount": Formula(("discount",), "-discount"),  # the highest is the most negative
 }
 # Shipping, tax and payments belong to a whole order, and cannot be shared out among its products.
 ONLY_OF_ORDERS = frozenset({"subtotal", "tax", "shipping", "ordered", "invoiced", "net", "average_order"})

@@ -119,3 +119,4 @@ CREATE TABLE mirror_products (
 );
 
 CREATE INDEX mirror_products_due ON mirror_products (due_at);
+CREATE INDEX mirror_products_unread ON mirror_products (id) WHERE read_at IS NULL;
