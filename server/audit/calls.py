@@ -14,6 +14,7 @@ _LONGEST_PERSONAL_VALUE = 255
 _MOST_VALUES = 200
 _IDENTIFIERS = (
     "order",
+    "last_order",
     "invoice",
     "shipment",
     "credit_memo",
