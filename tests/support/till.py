@@ -86,6 +86,12 @@ class Till:
     async def jacket(self, qty):
         """A configurable, in its first variant."""
         sku = "ST-10" if self.demo else "MS05"
+        if not self.demo and sku not in _made:
+            variants = await self.shop.get("configurable-products/{}/children", sku)
+            plenty = {"source_code": "default", "quantity": _PLENTY["qty"], "status": 1}
+            items = [{"sku": each["sku"], **plenty} for each in variants]
+            await self.shop.send("POST", "inventory/source-items", body={"sourceItems": items})
+            _made.add(sku)
         options = (await self.shop.get("products/{}", sku))["extension_attributes"][
             "configurable_product_options"
         ]
