@@ -80,7 +80,9 @@ def _verdict(access: Access, tool: Tool) -> str:
         return f"withheld: {reason}"
     if tool.only_points:
         return "never run raw: it names the tool to use"
-    closed = {access.model.why_closed(route) for route in tool.may_use}
+    # Where the companion only improves a tool, the tool is whole without it.
+    wanted = (each for each in tool.may_use if not (each.is_companions and access.model.why_no_companion))
+    closed = set(map(access.model.why_closed, wanted))
     closed.add(access.caller.role.why_magento_refuses(filter(access.model.offers, tool.may_use)))
     reasons = sorted(filter(None, closed))
     return f"allowed, in part: {'; '.join(reasons)}" if reasons else "allowed"

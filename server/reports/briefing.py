@@ -53,7 +53,7 @@ class Briefing(Report[Figures]):
     changes_awaiting_approval: int | None
 
 
-@report(tools, "Brief me on the store", everyday=True, has_chart=True)
+@report(tools, "Brief me on the store", has_chart=True)
 async def store_briefing(desk: Desk, args: ReportArgs) -> Briefing:
     """What needs attention today? Yesterday against the usual, the last 30 days, orders still open after
     3 days, stock about to run out, and changes awaiting approval."""

@@ -26,7 +26,7 @@ _MOST_FULL_ROWS, _MOST_LEAN_ROWS = 250, 560
 class SummaryArgs(PeriodArgs):
     compare_to: Comparison | None = None
     refund_basis: RefundBasis = "order_date"
-    """order_date: refunds on the period's orders. refund_date: those made in the period."""
+    """Refunds on the period's orders, or those made in it."""
 
 
 class SeriesArgs(SummaryArgs):
@@ -59,7 +59,7 @@ class Series(Report[Figures]):
 @report(tools, "Sum up sales", everyday=True)
 async def sales_summary(desk: Desk, args: SummaryArgs) -> Summary:
     """How did we do? A period's orders, revenue, refunds, net, average order and margin, in each base
-    currency, optionally against an earlier period. Cancelled orders are apart."""
+    currency. Cancelled orders are apart."""
     period = await desk.period(args)
     result = Summary(items=await totals.totals(desk, period, args.refund_basis))
     if args.compare_to:
@@ -73,7 +73,7 @@ async def sales_summary(desk: Desk, args: SummaryArgs) -> Summary:
 
 @report(tools, "Show sales over time", everyday=True, has_chart=True)
 async def sales_by_period(desk: Desk, args: SeriesArgs) -> Series:
-    """The sales trend: orders, revenue and refunds for each day, week, month, quarter or year."""
+    """The sales trend: orders, revenue and refunds by day, week, month or longer."""
     period = await desk.period(args)
     interval = args.interval or period.natural_interval()
     result = Series(

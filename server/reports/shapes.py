@@ -125,7 +125,7 @@ class Chart(Result):
 class Report(Result, Generic[T]):
     # For each `Report[Row]`, pydantic would search the whole stack for a source that does not exist.
     model_config = ConfigDict(use_attribute_docstrings=False)
-    outlined = ("items", "as_of", "complete", "notes")
+    outlined = ("items", "complete")
 
     items: list[T]
     period: Dates | None = None

@@ -45,7 +45,7 @@ class AtRisk(Result):
     counted_at: str
 
 
-@report(tools, "Find what will run out")
+@report(tools, "Forecast inventory risk")
 async def inventory_risk(desk: Desk, args: RiskArgs) -> Report[AtRisk]:
     """What should we reorder? Products whose stock runs out within threshold_days at their recent rate of
     sale, soonest first. Quantities are on hand at all sources, before open orders."""

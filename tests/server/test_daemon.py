@@ -169,7 +169,7 @@ def test_workers_import_nothing_that_the_master_could_have(daemon):
         assert text_of(call(daemon, tool, **arguments))
     assert 'id="pairing-code"' in HTTP.get(authorize_url(daemon.url)).text
     assert HTTP.post(f"{daemon.url}/token", data={"grant_type": "refresh_token"}).status_code == 401
-    assert daemon.sign_in("ada", PASSWORD).url.path == "/pair"
+    assert daemon.sign_in("ada", PASSWORD).url.path == "/overview"
     late = sorted(set(re.findall(rf"{late_imports.LATE}(.+)", daemon.log)))
     assert not late, f"server/preload.py should cover {late}"
 

@@ -88,4 +88,7 @@
             <argument name="processor" xsi:type="object">Magento\Catalog\Model\Api\SearchCriteria\ProductCollectionProcessor</argument>
         </arguments>
     </type>
+
+    <!-- The mirror of orders -->
+    <preference for="Storehand\Companion\Api\OrderExportInterface" type="Storehand\Companion\Model\OrderExport"/>
 </config>

@@ -314,4 +314,13 @@
         <service class="Storehand\Companion\Api\CategoryOverridesInterface" method="useDefault"/>
         <resources><resource ref="Magento_Catalog::categories"/></resources>
     </route>
+
+    <!-- The mirror of orders -->
+    <route url="/V1/storehand/order-export" method="GET">
+        <service class="Storehand\Companion\Api\OrderExportInterface" method="getPage"/>
+        <resources>
+            <resource ref="Magento_Sales::actions_view"/>
+            <resource ref="Magento_Sales::sales_creditmemo"/>
+        </resources>
+    </route>
 </routes>

@@ -24,7 +24,7 @@ def test_the_ready_file_holds_the_contract(demo_daemon, beside_demo):
     assert ready["master_pid"] == demo_daemon.pid
     assert stat.S_IMODE(demo_daemon.ready_file.stat().st_mode) == 0o600
     assert {httpx2.URL(ready[url]).port for url in ("mcp_url", "console_url")}.isdisjoint({0, 7361, 7362})
-    assert demo_daemon.sign_in(ready["admin"], ready["password"]).url.path == "/pair"
+    assert demo_daemon.sign_in(ready["admin"], ready["password"]).url.path == "/overview"
     assert " all " in beside_demo.row("token", "list", having="demo, every grant")
     call = ("call", "search_customers", "--url", ready["mcp_url"], "--token")
     assert "alma.ashgrove@" in beside_demo(*call, ready["token"], "name=Ashgrove")

@@ -32,7 +32,7 @@ async def test_a_page_needs_its_right_which_is_read_on_every_request(server, db,
     refusals = [screen async for screen in every_answer(owner, guarded)]
 
     assert {screen.status for screen in refusals} == {403}
-    assert "lacks the right Storehand_Companion::pair" in refusals[0].text("error")
+    assert f"lacks the right {guarded[0].right}" in refusals[0].text("error")
     assert len(await events(db, "console_refused")) == len(refusals)
     home = await owner.open("/")
     assert home.path == "/connections"

@@ -27,14 +27,14 @@ async def test_signing_in_replaces_the_cookie_and_stores_only_its_hash(db, alice
     screen = await visitor.sign_in(" ALICE ")
     [token] = visitor.http.cookies.values()
 
-    assert screen.path == "/pair"
+    assert screen.path == "/overview"
     assert token != before
     assert await db.fetchval("SELECT token_hash FROM console_sessions") == oauth.digest(token)
     assert screen.response.history[0].headers["set-cookie"].endswith("; Path=/; HttpOnly; SameSite=Lax")
     assert token not in screen.response.text
     [event] = await events(db, "signed_in")
     assert (event["admin"], event["address"]) == ("alice", "127.0.0.1")
-    assert (await visitor.open("/sign-in")).path == "/pair"
+    assert (await visitor.open("/sign-in")).path == "/overview"
 
 
 async def test_on_https_the_cookie_is_secure_and_bound_to_the_host(server, new_visitor):
@@ -76,7 +76,7 @@ async def test_every_refusal_reads_the_same_and_costs_one_hash(
     assert [event["admin"] for event in failures] == [None, "bob", "carol", "alice", "alice", "alice"]
     assert "nobody" not in repr(failures)
     # A wrong password has not used the code up.
-    assert (await visitor.sign_in("alice", code=totp.at(NOW))).path == "/pair"
+    assert (await visitor.sign_in("alice", code=totp.at(NOW))).path == "/overview"
 
 
 async def test_odd_input_is_only_a_wrong_sign_in(alice, new_visitor):
@@ -93,7 +93,7 @@ async def test_odd_input_is_only_a_wrong_sign_in(alice, new_visitor):
 async def test_a_totp_code_is_good_for_one_step_either_way_and_only_once(totp, new_visitor):
     async def works(steps):
         code = totp.at(NOW + 30 * steps)
-        return (await new_visitor().sign_in("alice", code=f"{code[:3]} {code[3:]}")).path == "/pair"
+        return (await new_visitor().sign_in("alice", code=f"{code[:3]} {code[3:]}")).path == "/overview"
 
     assert [await works(steps) for steps in (-2, 2, -1, -1, 1, 0)] == [False, False, True, False, True, False]
 
@@ -120,7 +120,7 @@ async def test_ten_wrong_passwords_lock_a_name_from_every_address(db, alice, new
     assert locked.text("error") == "Too many attempts. Try again in 15 minutes."
     assert 800 < int(locked.response.headers["retry-after"]) <= 900
     await db.execute("UPDATE oauth_throttles SET resets_at = now()")
-    assert (await new_visitor().sign_in("alice")).path == "/pair"
+    assert (await new_visitor().sign_in("alice")).path == "/overview"
 
 
 async def test_signing_in_or_a_new_password_clears_the_names_count(server, db, alice, new_visitor):
@@ -129,18 +129,18 @@ async def test_signing_in_or_a_new_password_clears_the_names_count(server, db, a
             await passwords.SIGN_INS_BY_NAME.count(db, "alice")
 
     await spend(9)
-    assert (await new_visitor().sign_in("alice")).path == "/pair"
+    assert (await new_visitor().sign_in("alice")).path == "/overview"
     await spend(10)
     assert (await new_visitor().sign_in("alice")).status == 429
     await admins.set_password(db, server.runtime.oauth, alice, "a brand new password")
-    assert (await new_visitor().sign_in("alice", "a brand new password")).path == "/pair"
+    assert (await new_visitor().sign_in("alice", "a brand new password")).path == "/overview"
 
 
 async def test_an_address_that_tries_many_names_is_stopped(alice, new_visitor):
     visitor = new_visitor("127.0.0.2")
     assert {(await visitor.sign_in(f"name{n}")).status for n in range(30)} == {403}
     assert {(await visitor.sign_in("alice")).status for _ in range(10)} == {429}
-    assert (await new_visitor().sign_in("alice")).path == "/pair"
+    assert (await new_visitor().sign_in("alice")).path == "/overview"
 
 
 async def test_a_password_changed_during_the_check_opens_no_session(server, db, alice, new_visitor):

@@ -102,7 +102,7 @@ async def test_a_name_never_joins_two_people(server, db, demo, connect, from_men
     await from_menu(account)
     assert await db.fetchval("SELECT count(*) FROM admins WHERE name = 'magento:ada.l'") == 2
     assert (await new_visitor().sign_in("magento:ada", "")).status == 403
-    assert (await new_visitor().sign_in("ada")).path == "/pair"
+    assert (await new_visitor().sign_in("ada")).path == "/overview"
 
     await admins.set_active(db, server.runtime.oauth, await admins.admin_by_id(db, second.admin_id), False)
     assert await status_of(second) == 401

@@ -14,11 +14,11 @@ from tests.support.tokens import owner_token
 @pytest.fixture(scope="session")
 def mcp_daemon(postgres):
     """One real daemon for all the tests that change nothing. Its log must end up with no traceback."""
-    settings = {"allow_writes": True, "rate_limit": 0}
+    settings = {"allow_writes": True, "rate_limit": 0, "mirror": True}
     settings |= {"allow_dynamic_registration": True, "allow_loopback_redirects": True}
     with (
         postgres.database() as database_url,
-        running_demo_store(orders=30) as demo,
+        running_demo_store(orders=30, companion=True) as demo,
         running_daemon(database_url, store := Store(demo.base_url, asdict(KEYS), demo), **settings) as daemon,
     ):
         daemon.store, daemon.database_url, daemon.token = store, database_url, owner_token(database_url)

@@ -33,7 +33,8 @@ async def completions(assistant, uri, typed):
 
 def test_capabilities_are_declared_as_each_revision_knows_them(client):
     offered = {"tools": {}, "resources": {}, "prompts": {}}
-    assert client.result(MODERN, "server/discover")["capabilities"] == offered | {"completions": {}}
+    newest = offered | {"completions": {}, "extensions": {"io.modelcontextprotocol/ui": {}}}
+    assert client.result(MODERN, "server/discover")["capabilities"] == newest
     for revision in HANDSHAKE:
         declared = client.result(revision, "initialize", {"protocolVersion": revision})["capabilities"]
         assert declared == offered | ({} if revision == "2024-11-05" else {"completions": {}})

@@ -119,6 +119,7 @@ async def test_each_figure_equals_magentos_own(server, mirror, assistant, till, 
             field,
             key,
             measures,
+            /,
             tables="sales_order o",
             where="1",
             part="items",
@@ -173,7 +174,8 @@ async def test_each_figure_equals_magentos_own(server, mirror, assistant, till, 
         )
         await agrees("top_products", "product", "p.sku", GOODS, LINES, KEPT, limit=100)
         linked = f"""{LINES} JOIN catalog_category_product c ON c.product_id = i.product_id
-            JOIN catalog_category_entity_varchar n ON n.entity_id = c.category_id AND n.value = 'Tees'"""
+            JOIN catalog_category_entity_varchar n
+            ON n.entity_id = c.category_id AND n.value = 'men/tops-men/tees-men'"""
         tees = {"category": ["Men/Tops/Tees"]}
         await agrees(
             "query_sales",
