@@ -82,7 +82,7 @@ async def test_a_connection_gets_the_routines_and_steps_that_it_can_carry_out(se
     assert "bulk_update_products" not in sale
     assert "bulk_update_products" in await text_of(assistant, "run_sale", offer="10% off")
 
-    assert "read_ability: search_credit_memos" in await text_of(masked, "morning_briefing")
+    assert "read_ability: store_briefing, search_credit_memos" in await text_of(masked, "morning_briefing")
     narrow = await text_of(masked.at("tools=search_orders"), "morning_briefing")
     assert set(re.findall(r"\w+", narrow)) & app.catalogue().keys() == {"search_orders"}
 

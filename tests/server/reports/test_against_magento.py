@@ -203,7 +203,11 @@ async def test_each_figure_equals_magentos_own(server, mirror, assistant, till, 
         split = (await assistant.call("category_sales", **dates, limit=100))["items"]
         assert Decimal(summary["revenue"]) == Decimal(goods) == sum(Decimal(row["revenue"]) for row in split)
         by_product = (await assistant.call("top_products", **dates, limit=100))["items"]
-        [[back]] = sql(f"SELECT sum(base_subtotal_refunded + base_discount_refunded) {kept}")
+        # An order's refunded discount includes that on its shipping.
+        on_shipping = (
+            "coalesce(base_shipping_discount_amount * base_shipping_refunded / base_shipping_amount, 0)"
+        )
+        [[back]] = sql(f"SELECT sum(base_subtotal_refunded + base_discount_refunded + {on_shipping}) {kept}")
         assert sum(Decimal(row["refunded"]) for row in by_product) == Decimal(back)
 
     assert (await assistant.call("store_briefing"))["stuck_orders"]
