@@ -19,9 +19,8 @@ async def test_the_home_page_draws_the_briefing_in_light_and_dark(
     assert "no figures yet" in (await owner.open("/")).text()
     await mirror.fill()
     [best] = (await assistant.call("top_products", limit=1))["items"]
-    await db.execute(
-        "UPDATE mirror_products SET name = $1, on_hand = 0 WHERE sku = $2", HOSTILE, best["product"]
-    )
+    await db.execute("UPDATE mirror_products SET name = $1 WHERE sku = $2", HOSTILE, best["product"])
+    await db.execute("UPDATE mirror_products SET on_hand = 0 WHERE on_hand > 0")
 
     page = await (await new_context(browser, locale="en-US")).new_page()
     problems = []
@@ -30,6 +29,7 @@ async def test_the_home_page_draws_the_briefing_in_light_and_dark(
     await sign_in(page, server.console_url, alice.name, PASSWORD)
     await expect(page.locator(".columns li")).to_have_count(30)
     await expect(page.locator(".ranking li").first).to_have_text(f"{HOSTILE}${float(best['revenue']):,.2f}")
+    await expect(page.get_by_role("row")).to_have_count(1 + 5)  # what is running out
     for scheme, width, colour in (("light", 1200, "rgb(13, 107, 82)"), ("dark", 375, "rgb(111, 217, 181)")):
         await page.emulate_media(color_scheme=scheme)
         await page.set_viewport_size({"width": width, "height": 800})
