@@ -78,8 +78,9 @@ def measure_reports(rounds):
                 ours / tenth <= most,
             )
             tool = max(times, key=lambda each: times[each][0])
+            ours = times[tool][0]
             yield Row(
-                f"The slowest {work} report: `{tool}`", f"{times[tool][0]:,.0f} ms", "", "", "30 s", True
+                f"The slowest {work} report: `{tool}`", f"{ours:,.0f} ms", "", "", "30 s", ours < 30_000
             )
 
         sides = [partial(large, "sales_summary", period="last_12_months"), lambda: run(_plain(large_url))]
