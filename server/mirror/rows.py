@@ -58,6 +58,7 @@ class LineRow(NamedTuple):
     is_part: bool
     quantity: Decimal
     shelf_quantity: Decimal
+    is_repeat: bool = False
     revenue: Decimal = _ZERO
     discount: Decimal = _ZERO
     refunded: Decimal = _ZERO
@@ -141,7 +142,8 @@ def _lines(items: Sequence[Record]) -> Iterator[dict[str, Any]]:
     parts_of = defaultdict(list)
     for item in items:
         parts_of[_id(item, "parent_item_id")].append(item)
-    for item in parts_of[0]:
+    seen: set[int] = set()
+    for item in sorted(parts_of[0], key=lambda each: _id(each, "item_id")):
         parts, kind = parts_of[_id(item, "item_id")], item.get("product_type")
         quantity = amount(item, "qty_ordered")
         left = quantity - amount(item, "qty_canceled")
@@ -153,6 +155,7 @@ def _lines(items: Sequence[Record]) -> Iterator[dict[str, Any]]:
             "product_id": _id(item, "product_id"),
             "variant_id": _id(parts[0] if parts and kind == "configurable" else item, "product_id"),
             "is_part": False,
+            "is_repeat": _id(item, "product_id") in seen,
             "quantity": quantity,
             "shelf_quantity": _ZERO if parts or kind in _PARENTS else left,
             "revenue": revenue,
@@ -161,6 +164,7 @@ def _lines(items: Sequence[Record]) -> Iterator[dict[str, Any]]:
             "costed_revenue": revenue if cost else _ZERO,
             "cost": cost,
         }
+        seen.add(_id(item, "product_id"))
         for part in parts:
             ordered = amount(part, "qty_ordered")
             # Magento counts a cancellation on the parent or on the parts, by the kind of product.

@@ -37,9 +37,9 @@ _SUMMARY = f"""
            sum(orders)::bigint AS orders, sum(guest_orders)::bigint AS guest_orders, sum(ordered) AS ordered
     FROM ({_BY_BUYER}) b GROUP BY 1 ORDER BY 1"""
 _BEST = f"""
-    SELECT b.*, o.number FROM (
+    SELECT *, (SELECT number FROM mirror_orders WHERE id = last_id) FROM (
         SELECT *, row_number() OVER (PARTITION BY currency ORDER BY ordered DESC, last_id) AS place
-        FROM ({_BY_BUYER}) b) b JOIN mirror_orders o ON o.id = last_id
+        FROM ({_BY_BUYER}) b) b
     WHERE place <= $4 ORDER BY b.currency, place"""
 _SEGMENTS = f"""
     SELECT currency, CASE WHEN {_BOUGHT_BEFORE} THEN 'returning' ELSE 'new' END AS segment,

@@ -125,11 +125,21 @@ class _Statement:
 
     def _sum(self, name: str) -> str:
         if name == "orders":
-            return "count(DISTINCT l.order_id)" if self._query.of_lines else "count(*)"
+            return self._orders()
         if name == "buyers":
             return "count(DISTINCT o.buyer)"
         shared = "category" in self._query.dimensions and self._query.split
         return f"sum({self._rows}.{name}{' * coalesce(c.share, 1)' if shared else ''})"
+
+    def _orders(self) -> str:
+        query = self._query
+        if not query.of_lines:
+            return "count(*)"
+        # DISTINCT sorts every line, and is needless where a row has all of an order's lines of one product.
+        tells_lines_apart = query.attribute_filters or "product" in query.filters
+        if OF_LINES & {*query.dimensions} == {"product"} and not tells_lines_apart:
+            return "count(*) FILTER (WHERE NOT l.is_repeat)"
+        return "count(DISTINCT l.order_id)"
 
     def _conditions(self) -> Iterable[str]:
         query, rows = self._query, self._rows

@@ -59,6 +59,7 @@ CREATE TABLE mirror_lines (
     variant_id integer NOT NULL,  -- the product itself, unless that is a configurable
     canceled boolean NOT NULL,
     is_part boolean NOT NULL,
+    is_repeat boolean NOT NULL,  -- an earlier line of the order has the same product
     currency text NOT NULL,
     quantity numeric NOT NULL,
     shelf_quantity numeric NOT NULL,  -- what it takes from this product's stock

@@ -142,6 +142,8 @@ async def test_totals_series_statuses_countries_and_coupons(scenes, ask):
 
 async def test_products_categories_and_free_queries(scenes, ask, server):
     shop, model = scenes[0].shop, server.runtime.model
+    sold = [(line["order"]["entity_id"], line["product_id"]) for line in plain.sold(scenes[0].orders)]
+    assert len(set(sold)) < len(sold)  # some order has a product twice
     for scene in scenes:
         lines = list(plain.sold(scene.orders))
 
