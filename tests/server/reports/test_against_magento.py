@@ -99,7 +99,12 @@ async def place_varied_orders(till, shop, zone):
 async def test_each_figure_equals_magentos_own(server, mirror, assistant, till, shop, has_companion):
     zone = server.runtime.model.zone()
     await place_varied_orders(till, shop, zone)
-    await mirror.fill()
+    held = {"sku": till.mug, "source_code": "default", "status": 1}
+    await shop.send("POST", "inventory/source-items", body={"sourceItems": [held | {"quantity": 7}]})
+    try:
+        await mirror.fill()
+    finally:
+        await shop.send("POST", "inventory/source-items", body={"sourceItems": [held | {"quantity": 10**5}]})
     today = datetime.now(zone).date()
 
     def midnight(day):
@@ -211,7 +216,15 @@ async def test_each_figure_equals_magentos_own(server, mirror, assistant, till, 
         assert sum(Decimal(row["refunded"]) for row in by_product) == Decimal(back)
 
     assert (await assistant.call("store_briefing"))["stuck_orders"]
-    assert (await assistant.call("inventory_risk", velocity_days=365, threshold_days=3650))["items"]
+    risks = (await assistant.call("inventory_risk", velocity_days=365, threshold_days=365))["items"]
+    [[sold]] = sql(
+        f"""SELECT sum(qty_ordered) FROM sales_order o JOIN sales_order_item i ON i.order_id = o.entity_id
+            WHERE {KEPT} AND sku = '{till.mug}' AND product_type = 'simple'
+            AND unix_timestamp(o.created_at) BETWEEN {midnight(today - timedelta(days=365))}
+                                                 AND {midnight(today) - 1}"""
+    )
+    [mug] = [row for row in risks if row["sku"] == till.mug]  # sold alone, and as a part of both bundles
+    assert same(mug, {"sold": Decimal(sold), "on_hand": 7})
 
 
 async def test_abandoned_carts_equal_magentos_own(assistant, shop, till):
