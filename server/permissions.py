@@ -25,9 +25,7 @@ async def missing_permissions(
     )
     uses[identity.SIGN_IN_KEY].append("Magento's own admins")
     for tool in catalogue.values():
-        for route in source.ROUTES if tool.from_mirror else ():
-            uses[route].append(tool.name)
-        for route in tool.routes:
+        for route in (*tool.routes, *(source.ROUTES if tool.from_mirror else ())):
             uses[route].append(tool.name)
         for route in tool.may_use:
             uses[route].append(f"part of {tool.name}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Literal, NamedTuple, Self
 
@@ -62,6 +63,11 @@ class Criteria:
         if self.fields:
             query["fields"] = f"items[{self.fields}],total_count"
         return query
+
+
+def stored_time(moment: datetime) -> str:
+    """As Magento keeps and compares it, in UTC."""
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
 
 
 def _text(value: object) -> str:

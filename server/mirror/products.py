@@ -9,12 +9,11 @@ import structlog
 
 from server.db.connection import Connection
 from server.magento.batches import for_each, search_among
-from server.magento.criteria import Criteria
+from server.magento.criteria import Criteria, stored_time
 from server.magento.errors import Crashed
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog, stock
-from server.mirror.source import stored
 from server.tools.products import levels
 from server.tools.products.values import PARENT_TYPES, STATUSES
 
@@ -34,7 +33,7 @@ _SAVE = """
 
 
 async def note_changes(db: Connection, store: StoreReader, since: datetime) -> None:
-    changed = Criteria(fields="id").where("updated_at", stored(since), "gteq")
+    changed = Criteria(fields="id").where("updated_at", stored_time(since), "gteq")
     found, total = await store.search(catalog.PRODUCTS, changed, _AT_ONCE)
     await db.execute(
         "UPDATE mirror_products SET due_at = 'epoch' WHERE due_at > now() AND ($2 OR id = ANY($1))",

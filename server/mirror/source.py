@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import orjson
 
 from server.magento.batches import search_among
-from server.magento.criteria import Criteria, Filter
+from server.magento.criteria import Criteria, Filter, stored_time
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import sales
@@ -64,7 +64,7 @@ class Source:
 
     async def _exported(self, walk: Walk, after: Place | None, most: int | None) -> tuple[list[Record], bool]:
         limit = most or EXPORT_PAGE
-        place = {"afterTime": stored(after.at), "afterId": str(after.id)} if after else {}
+        place = {"afterTime": stored_time(after.at), "afterId": str(after.id)} if after else {}
         text = await self._store.get(ORDER_EXPORT(query={"walk": walk, "limit": str(limit), **place}))
         orders = orjson.loads(text)
         return orders, len(orders) == limit
@@ -75,7 +75,7 @@ class Source:
         criteria = Criteria(fields=",".join(_ORDER_FIELDS.split()))
         criteria = criteria.sorted_by(field, descending=back).sorted_by("entity_id", descending=back)
         if after:
-            at, past = stored(after.at), Filter("entity_id", after.id, "lt" if back else "gt")
+            at, past = stored_time(after.at), Filter("entity_id", after.id, "lt" if back else "gt")
             criteria = criteria.where(field, at, "lteq" if back else "gteq")
             criteria = criteria.where_any([past._replace(field=field, value=at), past])
         orders, total = await self._store.search(sales.ORDERS, criteria, most or STOCK_PAGE)
@@ -85,10 +85,6 @@ class Source:
         for memo in await search_among(self._store, sales.CREDIT_MEMOS, "order_id", refunded, wanted):
             memos[memo["order_id"]].append(memo)
         return [_flat(order, memos[order["entity_id"]]) for order in orders], 0 < len(orders) < total
-
-
-def stored(moment: datetime) -> str:
-    return f"{moment:%Y-%m-%d %H:%M:%S}"
 
 
 def _flat(order: Record, memos: list[Record]) -> Record:

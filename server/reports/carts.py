@@ -9,17 +9,16 @@ from pydantic import Field
 from server.access.roles import REPORTS
 from server.errors import ToolError
 from server.magento import names
-from server.magento.criteria import Criteria
+from server.magento.criteria import Criteria, stored_time
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import carts
 from server.mirror.rows import amount
-from server.mirror.source import stored
 from server.privacy import Email, Name
 from server.reports.desk import saved
 from server.reports.shapes import Report, ReportArgs
 from server.session import Session
-from server.tools.carts.lookup import Cart
+from server.tools.carts.lookup import SHOPPER_FIELDS, Cart
 from server.tools.kit.pages import LARGEST_PAGE
 from server.tools.kit.results import Money, Quantity, Result, local_time
 from server.tools.kit.tool import Toolset
@@ -29,10 +28,8 @@ tools = Toolset("reports")
 
 MOST_CARTS = 300
 
-_NAMES = "email,firstname,middlename,lastname"
 _FIELDS = (
-    f"id,store_id,updated_at,items_qty,customer[id,{_NAMES}],billing_address[{_NAMES}],"
-    "currency[base_currency_code],items[sku,qty,price]"
+    f"id,store_id,updated_at,items_qty,{SHOPPER_FIELDS},currency[base_currency_code],items[sku,qty,price]"
 )
 _SKUS_SHOWN = 5
 
@@ -83,8 +80,8 @@ async def abandoned_carts(session: Session, args: AbandonedArgs) -> AbandonedCar
             .where("is_active", True)
             .where("items_count", 0, "gt")
             .where("store_id", view and view.id)
-            .where("updated_at", stored(now - timedelta(days=args.max_age_days)), "gteq")
-            .where("updated_at", stored(now - timedelta(hours=args.inactivity_hours)), "lteq")
+            .where("updated_at", stored_time(now - timedelta(days=args.max_age_days)), "gteq")
+            .where("updated_at", stored_time(now - timedelta(hours=args.inactivity_hours)), "lteq")
             .sorted_by("base_grand_total", descending=True)
             .sorted_by("entity_id")
         )

@@ -15,6 +15,9 @@ from server.tools.kit.args import Args, Id
 SEE = "Magento_Cart::cart"
 MANAGE = "Magento_Cart::manage"
 
+_NAMES = "email,firstname,middlename,lastname"
+SHOPPER_FIELDS = f"customer[id,{_NAMES}],billing_address[{_NAMES}]"  # what says whose a cart is
+
 
 class OneCart(Args):
     cart_id: Id

@@ -13,7 +13,7 @@ from server.magento.paging import Record
 from server.magento.reader import StoreReader, together
 from server.magento.routes import carts
 from server.privacy import Email, Name, ShopperText
-from server.tools.carts.lookup import SEE, Cart, OneCart, any_cart
+from server.tools.carts.lookup import SEE, SHOPPER_FIELDS, Cart, OneCart, any_cart
 from server.tools.carts.payment import selected_payment
 from server.tools.carts.totals import Totals, current_totals, show_totals
 from server.tools.kit.args import LocalTime, PersonalSearch, StoreName, matching, where_between
@@ -26,10 +26,8 @@ tools = Toolset("carts")
 
 State = Literal["open", "ordered", "closed"]
 
-_NAMES = "email,firstname,middlename,lastname"
 _ROW_FIELDS = (
-    "id,store_id,is_active,reserved_order_id,created_at,updated_at,items_count,items_qty,"
-    f"customer[id,{_NAMES}],billing_address[{_NAMES}]"
+    f"id,store_id,is_active,reserved_order_id,created_at,updated_at,items_count,items_qty,{SHOPPER_FIELDS}"
 )
 
 

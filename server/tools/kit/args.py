@@ -23,7 +23,7 @@ from pydantic_core import ErrorDetails
 
 from server.errors import ToolError
 from server.files.file import OpenFile, StoredFile
-from server.magento.criteria import Criteria, Filter, among, containing
+from server.magento.criteria import Criteria, Filter, among, containing, stored_time
 from server.magento.names import suggest
 from server.privacy import PSEUDONYM
 
@@ -155,9 +155,8 @@ def where_named(criteria: Criteria, name: PersonalSearch, *fields: str) -> Crite
 def where_between(
     criteria: Criteria, field: str, first: LocalTime | None, last: LocalTime | None, zone: ZoneInfo
 ) -> Criteria:
-    """Magento compares in UTC."""
-    start, end = period(first, last, zone)
-    return criteria.where(field, _in_utc(start), "gteq").where(field, _in_utc(end), "lt")
+    start, end = (each and stored_time(each) for each in period(first, last, zone))
+    return criteria.where(field, start, "gteq").where(field, end, "lt")
 
 
 def period(
@@ -185,10 +184,6 @@ def end_of(text: str, zone: ZoneInfo) -> datetime:
 
 def _has_time(text: str) -> bool:
     return len(text) > len("2026-03-31")
-
-
-def _in_utc(moment: datetime | None) -> str | None:
-    return moment.strftime("%Y-%m-%d %H:%M:%S") if moment else None
 
 
 def parse_args(
