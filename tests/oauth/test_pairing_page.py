@@ -40,7 +40,7 @@ async def test_three_tabs_each_reach_their_own_end(server, browser):
 async def test_on_a_phone_the_page_fits_counts_down_and_outlasts_an_outage(server, browser):
     context = await browser.new_context(viewport={"width": 320, "height": 640})
     complaints = []
-    context.on("console", lambda message: complaints.append(message.text))
+    context.on("console", lambda message: message.type == "error" and complaints.append(message.text))
     name = "<img src=x onerror=alert(1)>" + "W" * 60
     page, code = await open_page(server, context, name)
 

@@ -30,6 +30,15 @@ async def new_context(browser, **options):
     return context
 
 
+def complaints_of(page):
+    """A list that fills with script errors, and with whatever the page's policy blocks."""
+    found = []
+    # Chromium's notes of lower levels depend on timing, as when a key is pressed before autofocus.
+    page.on("console", lambda message: message.type == "error" and found.append(message.text))
+    page.on("pageerror", found.append)
+    return found
+
+
 async def sign_in(page, console_url, admin, password):
     """Leaves the page where a pairing code is entered."""
     await page.goto(console_url)

@@ -5,7 +5,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.server.console.harness import HOSTILE, PASSWORD
-from tests.support.browser import approve, enter_code, new_context, sign_in
+from tests.support.browser import approve, complaints_of, enter_code, new_context, sign_in
 
 NOTHING_OVERFLOWS = "document.documentElement.scrollWidth <= document.documentElement.clientWidth"
 
@@ -28,9 +28,7 @@ async def test_by_keyboard_from_the_pairing_page_to_revoking(server, alice, brow
     await waiting.goto(f"{server.url}/authorize?{urlencode(applicant.query)}")
     code = await waiting.locator("#pairing-code").text_content()
     page = await (await new_context(browser)).new_page()
-    complaints = []
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(error))
+    complaints = complaints_of(page)
 
     await page.goto(server.console_url)
     await expect(page.get_by_label("Name")).to_be_focused()

@@ -2,7 +2,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.server.console.harness import PASSWORD
-from tests.support.browser import new_context, sign_in
+from tests.support.browser import complaints_of, new_context, sign_in
 
 HOSTILE = "\"'><img src=x>"
 
@@ -23,9 +23,7 @@ async def test_the_home_page_draws_the_briefing_in_light_and_dark(
     await db.execute("UPDATE mirror_products SET on_hand = 0 WHERE on_hand > 0")
 
     page = await (await new_context(browser, locale="en-US")).new_page()
-    problems = []
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("pageerror", problems.append)
+    problems = complaints_of(page)
     await sign_in(page, server.console_url, alice.name, PASSWORD)
     await expect(page.locator(".columns li")).to_have_count(30)
     await expect(page.locator(".ranking li").first).to_have_text(f"{HOSTILE}${float(best['revenue']):,.2f}")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import new_context
+from tests.support.browser import complaints_of, new_context
 from tests.support.mcp_tools import installed, run_tool
 
 HOSTILE = '<img src=x onerror="document.title=1">'
@@ -52,9 +52,7 @@ async def test_it_draws_trends_and_rankings_in_the_hosts_theme(
     page = await (
         await new_context(browser, viewport={"width": 640, "height": 480}, locale="en-US")
     ).new_page()
-    problems = []
-    page.on("pageerror", problems.append)
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    problems = complaints_of(page)
     await page.set_content("<body></body>")
     await page.add_script_tag(path=host_script)
     await page.evaluate("([page, theme]) => host(page, theme)", [app["text"], "light"])
