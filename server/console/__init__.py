@@ -1,6 +1,19 @@
 """The admins' pages, on their own listener. To add one, write its module and template and list it here."""
 
-from server.console import approvals, companion, connections, files, overview, pairing, review, sign_in
+from server.console import (
+    approvals,
+    assistants,
+    companion,
+    files,
+    health,
+    overview,
+    pairing,
+    permissions,
+    policy,
+    records,
+    review,
+    sign_in,
+)
 from server.console.gate import site
 from server.runtime import Runtime
 from server.web import Site
@@ -11,8 +24,12 @@ PAGES = (
     pairing.PAGE,
     review.PAGE,
     approvals.PAGE,
-    connections.PAGE,
+    *assistants.PAGES,
+    *records.PAGES,
     files.PAGE,
+    *policy.PAGES,
+    *permissions.PAGES,
+    *health.PAGES,
     companion.PAGE,
     sign_in.SIGN_OUT,
 )

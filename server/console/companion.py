@@ -17,4 +17,4 @@ async def _show(visit: Visit) -> Response:
     )
 
 
-PAGE = Page(path="/companion", menu="Companion", right=OPERATIONS, get=_show)
+PAGE = Page(path="/companion", menu="Companion", section="Server", right=OPERATIONS, get=_show)

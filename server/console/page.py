@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 from urllib.parse import urlencode, urlsplit
 from uuid import UUID
 
@@ -16,6 +16,7 @@ from server.runtime import Links, Runtime
 from workers.messages import Refusal, Request, Response
 
 View: TypeAlias = Callable[["Visit"], Awaitable[Response]]
+Section: TypeAlias = Literal["Store", "Assistants", "Permissions", "Server"]  # in the menu's order
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +26,7 @@ class Page:
     path: str
     right: str | None  # None: every admin
     menu: str | None = None
+    section: Section = "Store"
     get: View | None = None
     post: View | None = None
     upload_megabytes: int = 0  # the largest file that its form may carry

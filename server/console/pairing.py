@@ -26,4 +26,4 @@ async def _enter(visit: Visit) -> Response:
     return review.begin(visit, request)
 
 
-PAGE = Page(path="/pair", menu="Pair", right=PAIR_CLIENTS, get=_show, post=_enter)
+PAGE = Page(path="/pair", menu="Pair", section="Assistants", right=PAIR_CLIENTS, get=_show, post=_enter)

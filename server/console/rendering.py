@@ -12,8 +12,16 @@ import oauth
 from server.reports import charts
 from workers.messages import Response
 
-_STYLE = (files("server.console") / "templates/console.css").read_text("utf-8") + charts.asset("chart.css")
-_SCRIPT = charts.asset("chart.js") + (files("server.console") / "templates/console.js").read_text("utf-8")
+
+def _joined(suffix: str) -> str:
+    """`console.*` first, then what single subjects add to it."""
+    found = (file for file in (files("server.console") / "templates").iterdir() if file.name.endswith(suffix))
+    ordered = sorted(found, key=lambda file: (file.name != f"console{suffix}", file.name))
+    return "".join(file.read_text("utf-8") for file in ordered)
+
+
+_STYLE = _joined(".css") + charts.asset("chart.css")
+_SCRIPT = charts.asset("chart.js") + _joined(".js")
 
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 _AREA_NAMES = {"cms": "CMS", "gdpr": "GDPR", "config": "Configuration", "ops": "Operations"}

@@ -16,7 +16,8 @@ WIDEST = {"expose_anonymous": True, "graphql_mutations": True, "allow_writes": T
 
 def requests():
     """What someone asks, and patterns for the abilities that would be right."""
-    lines = (Path(__file__).parent / "requests.txt").read_text("utf-8").splitlines()
+    files = sorted((Path(__file__).parent / "requests").glob("*.txt"))
+    lines = [line for file in files for line in file.read_text("utf-8").splitlines()]
     cut = (line.partition(" | ") for line in lines if line and not line.startswith("#"))
     return [(request, right.split()) for request, _, right in cut]
 

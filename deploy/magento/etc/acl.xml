@@ -12,6 +12,16 @@
                     <resource id="Storehand_Companion::ops" title="Cron, modules and the audit log" sortOrder="50"/>
                     <resource id="Storehand_Companion::logs" title="Logs and error reports" sortOrder="60"/>
                     <resource id="Storehand_Companion::platform" title="Platform and security" sortOrder="70"/>
+                    <resource id="Storehand_Companion::clients" title="Manage clients" sortOrder="80"/>
+                    <resource id="Storehand_Companion::history" title="Everyone's changes" sortOrder="90"/>
+                    <resource id="Storehand_Companion::jobs" title="Everyone's jobs" sortOrder="100"/>
+                    <resource id="Storehand_Companion::audit" title="Browse and export the audit log" sortOrder="110"/>
+                    <resource id="Storehand_Companion::catalogue" title="Deny tools" sortOrder="120"/>
+                    <resource id="Storehand_Companion::admins" title="Manage local admins" sortOrder="130"/>
+                    <resource id="Storehand_Companion::roles" title="Manage local roles" sortOrder="140"/>
+                    <resource id="Storehand_Companion::tokens" title="Create static tokens" sortOrder="150"/>
+                    <resource id="Storehand_Companion::health" title="Health" sortOrder="160"/>
+                    <resource id="Storehand_Companion::stop" title="Stop all writes" sortOrder="170"/>
                 </resource>
                 <!-- Apart, so that ticking "Storehand" for an admin's role does not tick it. -->
                 <resource id="Storehand_Companion::act" title="Storehand: act for admins (integration only)" sortOrder="76"/>

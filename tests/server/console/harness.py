@@ -58,6 +58,10 @@ class Screen(HTMLParser):
         return element.text
 
     @property
+    def menu(self):
+        return {each.text for each in self.all("a", **{"class": "page"})}
+
+    @property
     def hidden(self):
         return {each.attributes["name"]: each.attributes["value"] for each in self.all(type="hidden")}
 

@@ -36,7 +36,9 @@ async def test_a_page_needs_its_right_which_is_read_on_every_request(server, db,
     assert len(await events(db, "console_refused")) == len(refusals)
     home = await owner.open("/")
     assert home.path == "/connections"
-    assert [nav.text for nav in home.all("nav")] == ["Connections Files"]
+    assert (
+        home.menu == {page.menu for page in PAGES if page.menu and not page.right} >= {"Connections", "Files"}
+    )
 
 
 async def test_a_form_needs_the_token_of_its_own_browser(alice, owner, signed_in):

@@ -16,7 +16,7 @@ async def test_an_admin_pairs_a_client_with_the_rights_of_their_role(
 ):
     browser = await from_menu(demo.add_account(HOSTILE, [PAIR, VIEW]))
     assert browser.screen.path == "/pair"
-    assert [nav.text for nav in browser.screen.all("nav")] == ["Pair Connections Files"]
+    assert browser.screen.menu & {"Pair", "Approvals", "Overview", "Admins"} == {"Pair"}
     assert not browser.screen.all("img")
 
     claude = await (await new_applicant()).begin()

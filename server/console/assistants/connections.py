@@ -32,4 +32,6 @@ async def _visible(visit: Visit) -> list[oauth.ConnectionInfo]:
     return await oauth.list_connections(visit.db, subject=None if everyones else visit.admin.id)
 
 
-PAGE = Page(path="/connections", menu="Connections", right=None, get=_show, post=_revoke)
+PAGE = Page(
+    path="/connections", menu="Connections", section="Assistants", right=None, get=_show, post=_revoke
+)

@@ -1,0 +1,5 @@
+"""Clients, their connections, and how to set one up."""
+
+from server.console.assistants import connections
+
+PAGES = (connections.PAGE,)

@@ -1,0 +1,5 @@
+"""How the daemon and its store are doing."""
+
+from server.console.page import Page
+
+PAGES: tuple[Page, ...] = ()
