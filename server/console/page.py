@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 from urllib.parse import urlencode, urlsplit
 from uuid import UUID
 
@@ -88,6 +88,14 @@ class Visit:
     def store(self) -> str:
         """Shown on every page, since an agency has several consoles open."""
         return urlsplit(self.runtime.store.url).netloc
+
+    @property
+    def sections(self) -> dict[Section, list[Page]]:
+        grouped = {name: [page for page in self.menu if page.section == name] for name in get_args(Section)}
+        return {name: pages for name, pages in grouped.items() if pages}
+
+    def is_under(self, page: Page) -> bool:
+        return f"{self.request.path}/".startswith(f"{page.path}/")
 
     def render(self, template: str, status: int = 200, /, **values: Any) -> Response:
         return rendering.render(template, status, visit=self, csrf=self.cookie.csrf, **values)

@@ -86,9 +86,15 @@ async def test_on_a_phone_without_javascript_long_hostile_names_fit(
     assert (await applicant.tokens())["scope"] == "read personal_data"
     await page.goto(f"{server.console_url}/connections")
     await expect(page.locator("th bdi")).to_have_text(name)
-    for width in (320, 770, 930):  # just past where the header and the table change their layout
+    for width in (320, 930, 1155):  # just past where the table and the menu change their layout
         await page.set_viewport_size({"width": width, "height": 640})
         assert await page.evaluate(NOTHING_OVERFLOWS), width
+
+    await page.set_viewport_size({"width": 320, "height": 640})
+    await expect(page.get_by_role("link", name="Files")).to_be_hidden()
+    await page.get_by_role("button", name="Menu").click()
+    await page.get_by_role("link", name="Files").click()
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Files")
 
 
 async def test_a_review_that_has_expired_says_so_at_the_next_tick(server, db, alice, browser, claude):
