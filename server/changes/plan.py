@@ -41,6 +41,18 @@ class Change(Data):
     estimate: bool = False  # we computed it, and Magento may come to another figure
 
 
+class Content(Data):
+    """A field of HTML in full, where its `Change` holds only a fingerprint.
+
+    The guard compares the two texts, and the console shows them.
+    """
+
+    field: str
+    before: str = ""
+    after: str = ""
+    is_email: bool = False  # a template, whose wording stands in directives
+
+
 class Step(Data):
     does: str  # in words, for when a plan fails midway: "create the invoice"
     request: StoreRequest
@@ -90,6 +102,7 @@ class Plan(Data):
     summary: str
     entities: Sequence[str]  # what is locked while it applies, such as "order 000000042"
     changes: Sequence[Change] = ()
+    contents: Sequence[Content] = ()
     effects: Sequence[str] = ()  # side effects in words: "E-mails the customer."
     warnings: Sequence[str] = ()
     steps: Sequence[Step] = ()

@@ -59,6 +59,8 @@ class Shop:
     creditmemos: dict[int, Row] = field(default_factory=dict)
     transactions: dict[int, Row] = field(default_factory=dict)
 
+    cms: dict[str, dict[int, Row]] = field(default_factory=lambda: {"page": {}, "block": {}})
+
     companion: dict[str, Any] = field(default_factory=dict)  # the tables that only its routes reach
 
     outbox: list[Row] = field(default_factory=list)

@@ -1,10 +1,37 @@
 """Magento's `{{...}}` directives, which it runs whenever it renders the text that holds them."""
 
 import re
+from collections.abc import Iterator
+from html import unescape
+from urllib.parse import unquote
 
-_DIRECTIVE = re.compile(r"\{\{((?:(?!\{\{).)*?)\}\}", re.DOTALL)
+# Stands for what a widget renders, which may be anything or nothing.
+RENDERED = "\ufffc"
+
+_OPENING = re.compile(r"\{\{[a-z]", re.IGNORECASE)
+_NAME = re.compile(r"\{\{(media|store|widget)(?= )")
+_PARAMETER = re.compile(r"""\s+(\w+)=(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
+_PATH = re.compile(r"""(?!.*\.\./)[^<>"\\$:{}\x00-\x1f]*""")
+_ADDRESSES = {"media": ({"url"},), "store": ({"url"}, {"direct_url"})}
+_LINK_TEMPLATE = "Magento_PageBuilder::widget/link_href.phtml"
+_PRODUCT_PARAMETERS = """anchor_text id_path show_pager products_count products_per_page page_var_name title
+    condition_option condition_option_value conditions_encoded sort_order"""
+# By type: its templates, and its other parameters. Any more would set data on the widget's PHP block.
+_WIDGETS = {
+    r"Magento\Cms\Block\Widget\Block": ({"widget/static_block/default.phtml"}, {"block_id"}),
+    r"Magento\CatalogWidget\Block\Product\ProductsList": (
+        {
+            "Magento_CatalogWidget::product/widget/content/grid.phtml",
+            "Magento_PageBuilder::catalog/product/widget/content/carousel.phtml",
+        },
+        {*_PRODUCT_PARAMETERS.split()},
+    ),
+    r"Magento\Cms\Block\Widget\Page\Link": ({_LINK_TEMPLATE}, {"page_id"}),
+    r"Magento\Catalog\Block\Category\Widget\Link": ({_LINK_TEMPLATE}, {"id_path"}),
+    r"Magento\Catalog\Block\Product\Widget\Link": ({_LINK_TEMPLATE}, {"id_path"}),
+}
 _WORDING = re.compile(r"""^trans\s*(["'])(?:\\.|(?!\1)[^\\])*\1""", re.DOTALL)
-_INERT = re.compile(r"/\w+|else|trans")
+_INERT = re.compile(r"else|trans")
 _ACCOUNT_KEY = re.compile(r"\.\s*(get)?(rp_?token|confirmation)\b", re.IGNORECASE)
 
 
@@ -19,6 +46,63 @@ def has_account_link(text: str) -> bool:
     return any(map(_ACCOUNT_KEY.search, _directives(text)))
 
 
+def foreign_directives(text: str) -> list[str]:
+    """All but media, store URLs and the widgets that Page Builder's own content types are made of."""
+    return [text[start:end] for start, end in spans(text) if _rendering(text[start:end]) is None]
+
+
+def as_rendered(text: str) -> str:
+    """With those that are not foreign replaced by the like of what Magento puts there."""
+    pieces, position = [], 0
+    for start, end in spans(text):
+        rendering = _rendering(text[start:end])
+        is_whole_value = text.endswith('="', 0, start) and text.startswith('"', end)
+        if rendering == RENDERED and is_whole_value and _LINK_TEMPLATE in text[start:end]:
+            rendering = "/" if parameters(text[start:end]).get("template") == _LINK_TEMPLATE else rendering
+        pieces += [text[position:start], text[start:end] if rendering is None else rendering]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
+def spans(text: str) -> Iterator[tuple[int, int]]:
+    """Magento reads a directive up to the first `}}`, whatever opens in between."""
+    end = 0
+    while (opening := _OPENING.search(text, end)) and (closing := text.find("}}", opening.end())) >= 0:
+        end = closing + 2
+        yield opening.start(), end
+
+
+def parameters(directive: str) -> dict[str, str]:
+    """Of a media, store or widget directive. There are none unless it can be read in only one way."""
+    if not (name := _NAME.match(directive)):
+        return {}
+    # Magento percent-decodes them all before it splits them, and for media it decodes entities too.
+    listed = directive[name.end() : -2]
+    listed = unquote(unescape(listed) if name[1] == "media" else listed).rstrip()
+    found: dict[str, str] = {}
+    position = 0
+    while each := _PARAMETER.match(listed, position):
+        value = each[2] or each[3] or each[4] or ""
+        if each[1] in found or value.endswith("\\") or value.startswith("$"):
+            return {}
+        found[each[1]], position = value, each.end()
+    return found if position == len(listed) else {}
+
+
+def _rendering(directive: str) -> str | None:
+    name, given = _NAME.match(directive), parameters(directive)
+    if not (name and given) or "{{" in directive[2:]:
+        return None
+    if name[1] in _ADDRESSES:
+        # The WYSIWYG editor leaves a store directive's quotes as entities.
+        path = next(iter(given.values())).removeprefix("&quot;").removesuffix("&quot;")
+        return f"/{path}" if {*given} in _ADDRESSES[name[1]] and _PATH.fullmatch(path) else None
+    templates, others = _WIDGETS.get(given.get("type", ""), ((), ()))
+    is_known = given.get("template") in templates and {*given} <= {"type", "template", "type_name", *others}
+    return RENDERED if is_known and not any("<" in each for each in given.values()) else None
+
+
 def _directives(text: str) -> dict[str, str]:
-    found = {" ".join(_WORDING.sub("trans", each[1]).split()): each[0] for each in _DIRECTIVE.finditer(text)}
-    return {key: whole for key, whole in found.items() if not _INERT.fullmatch(key)}
+    whole = (text[start:end] for start, end in spans(text))
+    found = {" ".join(_WORDING.sub("trans", each[2:-2]).split()): each for each in whole}
+    return {key: each for key, each in found.items() if not _INERT.fullmatch(key)}

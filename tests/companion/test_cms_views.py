@@ -19,18 +19,13 @@ def demo_options():
 
 
 class Content:
-    """Pages or blocks, made with Magento's own routes where the store has those."""
+    """Pages or blocks, made with Magento's own routes."""
 
     def __init__(self, shop, kind):
         self.shop, self.store, self.kind, self.made = shop, shop.store, kind, []
         self.path = f"cms{kind.title()}"
 
     async def add(self, identifier, scope="all"):
-        if self.store.demo:
-            table = self.store.demo.shop.companion[f"cms_{self.kind}_views"]
-            key = max(table) + 1
-            table[key] = {"id": key, "identifier": identifier, "store_ids": [0 if scope == "all" else 1]}
-            return key
         body = {
             self.kind: {"identifier": identifier, "title": "A title", "content": "A text", "active": True}
         }
@@ -38,7 +33,7 @@ class Content:
         return self.made[-1]
 
     async def record(self, key):
-        return None if self.store.demo else await self.shop.get(f"{self.path}/{{}}", key)
+        return await self.shop.get(f"{self.path}/{{}}", key)
 
     async def views(self, *keys, store_id=None):
         criteria = Criteria().where_any(among("id", keys)).where("store_id", store_id)
@@ -109,8 +104,6 @@ async def test_a_pages_address_follows_its_views(content, store, shop):
 
 @pytest.mark.parametrize("kind", READ)
 async def test_magentos_own_put_keeps_the_views_whatever_its_scope(content, shop, kind):
-    if shop.store.demo:
-        pytest.skip("The demo store lacks Magento's own CMS routes.")
     keys = [await content.add(unique("zt-"), scope) for scope in ("default", "all")]
     for key, scope in zip(keys, ("all", "default"), strict=True):
         edit = {"identifier": (await content.record(key))["identifier"], "title": "Another"}

@@ -8,7 +8,8 @@ from urllib.parse import unquote_plus
 from server.demo.companion.table_search import search_table
 from server.demo.rest.errors import MagentoError, NotFound, no_such_entity
 from server.demo.rest.routes import Call, route
-from server.demo.shop import ADMIN_STORE, DEFAULT_STORE, Row, Shop, visible
+from server.demo.shop import DEFAULT_STORE, Row, Shop, visible
+from server.demo.subjects.cms import views_showing
 from server.demo.subjects.product_urls import keys_in_use
 from server.demo.subjects.scoped import value_in
 
@@ -29,10 +30,6 @@ def add_to(shop: Shop) -> None:
     shop.companion["redirects"] = {}
     _add(shop, DEFAULT_STORE, "backpacks", "gear/packs.html", 301, "From the printed catalogue")
     _add(shop, DEFAULT_STORE, "our-story", "about-us", 301, None)
-
-
-def views_showing(shop: Shop, store_ids: list[int]) -> list[int]:
-    return [each for each in shop.views if each] if store_ids == [ADMIN_STORE] else store_ids
 
 
 def rewrite_at(shop: Shop, store_id: int, path: str) -> Row | None:
@@ -117,9 +114,10 @@ def _in_view(shop: Shop, store_id: int) -> Iterator[Row]:
 
 def _rewrites(shop: Shop) -> Iterator[Row]:
     yield from shop.companion["redirects"].values()
-    for key, page in shop.companion["cms_page_views"].items():
-        for view in views_showing(shop, page["store_ids"]):
-            yield _row("cms-page", key, view, page["identifier"], f"cms/page/view/page_id/{key}")
+    for key, page in shop.cms["page"].items():
+        for view in views_showing(shop, page["_store_id"]):
+            target = f"cms/page/view/page_id/{key}"
+            yield _row("cms-page", key, view, page["identifier"], target, _hidden=not page["active"])
     for key, category in shop.categories.items():
         for view in filter(None, shop.views):
             if path := value_in(category, view, "url_path"):

@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from random import Random
 
-from server.demo.seed import attributes, catalogue, history, people, promotions, setup
+from server.demo.seed import attributes, catalogue, content, history, people, promotions, setup
 from server.demo.shop import Shop
 
 DAYS_IN_BUSINESS = 400
@@ -21,6 +21,7 @@ def invent_shop(today: date, *, orders: int, multi_source: bool) -> Shop:
     opening = today - timedelta(days=DAYS_IN_BUSINESS)
     shop = empty_shop(f"{opening} 15:00:00", multi_source=multi_source)
     promotions.add_to(shop)
+    content.add_to(shop)
     catalogue.add_to(shop, today)
     people.add_to(shop, opening, Random(1))
     history.add_to(shop, today, orders, Random(2))

@@ -7,6 +7,7 @@ from server.demo.rest.inputs import integers
 from server.demo.rest.routes import route
 from server.demo.subjects.carts import ADDRESS
 from server.demo.subjects.checkout import TOTALS_INFORMATION
+from server.demo.subjects.cms import BLOCK, PAGE
 from server.demo.subjects.documents import COMMENT
 from server.demo.subjects.taxes import TAX_CLASS, TAX_RATE
 
@@ -15,6 +16,7 @@ _SEARCHES = """
     inventory/source-items inventory/sources inventory/stock-source-links inventory/stocks invoices orders
     orders/items products products/attribute-sets/groups/list products/attribute-sets/sets/list
     products/attributes salesRules/search shipments taxClasses/search taxRates/search transactions
+    cmsBlock/search cmsPage/search
 """
 _PRICES = ("base-prices", "cost", "special-price", "tier-prices")
 
@@ -34,3 +36,5 @@ route.takes(
 )
 route.takes("POST taxClasses", "PUT taxClasses/:classId", taxClass=TAX_CLASS)
 route.takes("POST taxRates", "PUT taxRates", taxRate=TAX_RATE)
+route.takes("POST cmsPage", "PUT cmsPage/:id", page=PAGE)
+route.takes("POST cmsBlock", "PUT cmsBlock/:id", block=BLOCK)

@@ -1,0 +1,1 @@
+"""CMS pages and blocks."""
