@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from typing import Any
 
 import anyio
@@ -67,7 +68,6 @@ class Session:
         self.waits_for_jobs = True  # a command that runs its own job follows it instead
         self._turn: ExitStack | None = None
         self._has_slot = False
-        self._opening = anyio.Lock()  # a plan may ask for files together, and there is one connection
 
     async def db(self) -> Connection:
         return await self.links.database.connection()
@@ -112,6 +112,11 @@ class Session:
 
     def _may_use(self, name: str) -> bool:
         return self.why_withheld(name) is None
+
+    @cached_property
+    def _opening(self) -> anyio.Lock:
+        """A plan may ask for files together, and there is one connection."""
+        return anyio.Lock()
 
     async def _open_file(self, file_id: str) -> StoredFile:
         async with self._opening:

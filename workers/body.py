@@ -23,6 +23,7 @@ class Body:
         self._data = bytearray()
         self._whole: bytes | None = None
         self._failure: Refusal | None = None
+        self.following = b""  # what has arrived beyond the whole body
 
     @property
     def is_whole(self) -> bool:
@@ -74,6 +75,12 @@ class Body:
 
     async def _pull(self, limit: int, deadline: float) -> None:
         """Reads until the body is whole, or past the limit."""
+        if not (self._chunked or self._data):
+            # The usual case, in which the body came with its head, needs no parser.
+            arrived = self._parser.trailing_data[0]
+            if len(arrived) >= self._declared:
+                self._whole, self.following = arrived[: self._declared], arrived[self._declared :]
+                return
         while len(self._data) <= limit:
             event = self._parser.next_event()
             if type(event) is h11.Data:
@@ -81,6 +88,6 @@ class Body:
             elif event is h11.NEED_DATA:
                 self._parser.receive_data(await self._stream.receive(deadline))
             else:
-                self._whole = bytes(self._data)
+                self._whole, self.following = bytes(self._data), self._parser.trailing_data[0]
                 self._data.clear()
                 return

@@ -79,7 +79,7 @@ class Connection:
         await self._answer(response, closing=not staying)
         if staying:
             await body.skip()
-            self._pipelined = parser.trailing_data[0]
+            self._pipelined = body.following
         elif not (last and body.is_whole):  # more may be on its way
             await self._linger()
         return staying

@@ -1,10 +1,11 @@
 """A connection's bytes, with a deadline on every wait. Deadlines are on the `time.monotonic` clock."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
 from typing import cast
+
+from workers.alarm import Alarm
 
 READ_AHEAD_BYTES = 128 * 1024
 LINGER_QUIET_SECONDS = 2.0
@@ -15,6 +16,7 @@ class Stream(asyncio.Protocol):
         self._loop = asyncio.get_running_loop()
         self._inbox = bytearray()
         self._waiter: asyncio.Future[None] | None = None
+        self._alarm = Alarm(self._wake)
         self._reading = True
         self._flushed = True
         self._ended = False
@@ -38,6 +40,7 @@ class Stream(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._ended = self._flushed = True
+        self._alarm.close()
         self._wake()
 
     def pause_writing(self) -> None:
@@ -49,7 +52,8 @@ class Stream(asyncio.Protocol):
 
     async def receive(self, deadline: float) -> bytes:
         """All that has arrived, or nothing once the client has finished sending."""
-        await self._wait(lambda: bool(self._inbox) or self._ended, deadline)
+        while not (self._inbox or self._ended):
+            await self._news(deadline)
         data = bytes(self._inbox)
         self._inbox.clear()
         if not self._reading and not self._transport.is_closing():
@@ -62,7 +66,8 @@ class Stream(asyncio.Protocol):
             self._transport.write(data)
 
     async def flush(self, deadline: float) -> None:
-        await self._wait(lambda: self._flushed, deadline)
+        while not self._flushed:
+            await self._news(deadline)
         if self._transport.is_closing():
             raise ConnectionResetError
 
@@ -76,17 +81,13 @@ class Stream(asyncio.Protocol):
     def close(self) -> None:
         self._transport.abort()
 
-    async def _wait(self, ready: Callable[[], bool], deadline: float) -> None:
-        while not ready():
-            remaining = deadline - monotonic()
-            if remaining <= 0:
-                raise TimeoutError
-            self._waiter = self._loop.create_future()
-            timer = self._loop.call_later(remaining, self._wake)
-            try:
-                await self._waiter
-            finally:
-                timer.cancel()
+    def _news(self, deadline: float) -> asyncio.Future[None]:
+        """Done when anything happens to the connection, or at the deadline."""
+        if monotonic() >= deadline:
+            raise TimeoutError
+        self._alarm.set(deadline)
+        self._waiter = self._loop.create_future()
+        return self._waiter
 
     def _wake(self) -> None:
         if self._waiter and not self._waiter.done():

@@ -1,6 +1,5 @@
 """A worker: it warms up, accepts one connection, serves it and exits."""
 
-import asyncio
 import socket
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
@@ -8,6 +7,7 @@ from time import monotonic
 
 import structlog
 
+from workers.alarm import Alarm
 from workers.board import Board, Pipes
 from workers.children import Retirement, die_in, leave, one_line
 from workers.connection import Connection
@@ -22,6 +22,8 @@ GRACE_SECONDS = 1.0  # for a loop that still turns to send its 504 before the pr
 
 
 class Worker:
+    _request: Request  # the one being served
+
     def __init__(self, generation: Generation, board: Board, seat: int, pipes: Pipes) -> None:
         self._generation = generation
         self._options = generation.options
@@ -56,16 +58,17 @@ class Worker:
         return Connection(accepted, self._options.limits, self._options.trusted_proxies, self._may_stay_open)
 
     async def _serve(self, connection: Connection, handler: Handler) -> None:
-        loop = asyncio.get_running_loop()
         timeout, between_requests = self._options.timeout, self._between_requests
+        alarm = Alarm(lambda: self._give_up(connection, self._request))
 
         async def timed(request: Request) -> Response:
             self._allow(timeout)
-            timer = loop.call_later(timeout, self._give_up, connection, request)
+            self._request = request
+            alarm.set(monotonic() + timeout)
             try:
                 return await handler(request)
             finally:
-                timer.cancel()
+                alarm.clear()
                 self._answers += 1
                 self._allow(between_requests)
 
