@@ -15,9 +15,10 @@ from oauth.config import Config
 from oauth.credentials import Prefix, digest, new_secret
 from oauth.database import Connection, LazyConnection
 from oauth.documents import document_client, document_url
-from oauth.errors import ProtocolError
+from oauth.errors import PairingClosed, ProtocolError
 from oauth.pairing import CODE_LIFETIME, TIME_TO_COLLECT, pairing_code
 from oauth.parameters import Parameters, check_resource
+from oauth.safeguards import get_safeguards
 from oauth.throttle import Throttle, address_key
 from oauth.urls import is_allowed_redirect, same_redirect
 from oauth.values import supported_scopes, tidied
@@ -122,6 +123,8 @@ def _allowed_callback(config: Config, parameters: Parameters) -> _Callback:
 
 async def _find_client(db: Connection, config: Config, client_id: str, address: str) -> Client:
     url = document_url(client_id)
+    if url:
+        await _check_window(db)  # first, so that nothing is fetched or stored while it is closed
     client = await (
         document_client(db, config, client_id, url, address) if url else get_client(db, client_id)
     )
@@ -132,7 +135,14 @@ async def _find_client(db: Connection, config: Config, client_id: str, address: 
         or (client.kind is ClientKind.REGISTERED and not config.allow_registration)
     ):
         raise ProtocolError("invalid_client", "This server does not know the client.")
+    if client.kind is ClientKind.REGISTERED:
+        await _check_window(db)
     return client
+
+
+async def _check_window(db: Connection) -> None:
+    if (await get_safeguards(db)).pairing_is_closed:
+        raise PairingClosed
 
 
 async def _deliver(db: Connection, config: Config, request_id: UUID) -> Response | None:

@@ -12,6 +12,7 @@ _STATEMENTS = (
     """DELETE FROM oauth_clients c
        WHERE kind <> 'created' AND NOT disabled AND areas IS NULL
          AND coalesce(last_connected_at + interval '180 days', created_at + interval '1 day') <= now()
+         AND NOT EXISTS (SELECT FROM oauth_client_rules WHERE client_id = c.id)
          AND NOT EXISTS (SELECT FROM oauth_connections WHERE client_id = c.id)
          AND NOT EXISTS (SELECT FROM oauth_requests WHERE client_id = c.id)""",
 )

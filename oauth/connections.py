@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Literal
 from uuid import UUID
 
 from oauth.config import Config
@@ -10,9 +11,27 @@ from oauth.credentials import Prefix, digest, new_secret
 from oauth.database import Connection
 from oauth.errors import InvalidValue, NotFound
 from oauth.events import Event
-from oauth.values import checked_name, checked_scopes
+from oauth.urls import LONGEST_URL
+from oauth.values import checked_name, checked_scopes, tidied
 
 _LONGEST_LIFETIME = timedelta(days=3650)
+
+_LISTED = "oauth_live_connections n LEFT JOIN oauth_clients c ON c.id = n.client_id"
+_CONNECTIONS = f"""
+    SELECT n.id, subject, client_id, coalesce(c.name, label) AS client_name,
+           c.disabled IS TRUE AS client_disabled, scopes, approved_areas, c.areas AS client_areas, profile,
+           for_scripts, n.created_at, ends_at, last_used_at
+    FROM {_LISTED}"""
+
+Trait = Literal["paired", "static", "for_scripts", "idle"]
+
+_TRAITS: dict[Trait | None, str] = {
+    None: "true",
+    "paired": "client_id IS NOT NULL",
+    "static": "client_id IS NULL",
+    "for_scripts": "for_scripts",
+    "idle": "coalesce(last_used_at, n.created_at) < now() - interval '7 days'",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +42,8 @@ class ConnectionInfo:
     client_name: str  # a static token's label
     client_disabled: bool
     scopes: Sequence[str]
+    approved_areas: Sequence[str] | None  # None: all
+    client_areas: Sequence[str] | None
     profile: str | None
     for_scripts: bool
     created_at: datetime
@@ -32,6 +53,46 @@ class ConnectionInfo:
     @property
     def is_static(self) -> bool:
         return self.client_id is None
+
+    @property
+    def areas(self) -> Sequence[str] | None:
+        """Those that it was approved with and that its client still allows."""
+        if self.approved_areas is None:
+            return self.client_areas
+        return [
+            area for area in self.approved_areas if self.client_areas is None or area in self.client_areas
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConnectionFilter:
+    subject: str | None = None
+    client_id: str | None = None
+    search: str = ""  # a part of the client's name
+    scope: str = ""  # the beginning of one of its scopes
+    trait: Trait | None = None
+
+    async def count(self, db: Connection) -> int:
+        return int(await db.fetchval(f"SELECT count(*) FROM {_LISTED} WHERE {self._where}", *self._values))
+
+    async def fetch(self, db: Connection, limit: int | None = None, offset: int = 0) -> list[ConnectionInfo]:
+        """Those that have not ended, newest first."""
+        rows = await db.fetch(
+            f"{_CONNECTIONS} WHERE {self._where} ORDER BY n.created_at DESC, n.id LIMIT $5 OFFSET $6",
+            *(*self._values, limit, offset),
+        )
+        return [ConnectionInfo(**dict(row)) for row in rows]
+
+    @property
+    def _where(self) -> str:
+        return f"""($1::text IS NULL OR subject = $1) AND ($2::text IS NULL OR client_id = $2)
+                   AND strpos(lower(coalesce(c.name, label)), lower($3)) > 0 AND {_TRAITS[self.trait]}
+                   AND ($4 = '' OR EXISTS (SELECT FROM unnest(scopes) scope WHERE starts_with(scope, $4)))"""
+
+    @property
+    def _values(self) -> tuple[str | None, ...]:
+        subject, client_id = (text and tidied(text, LONGEST_URL) for text in (self.subject, self.client_id))
+        return subject, client_id, tidied(self.search), self.scope
 
 
 async def create_static_token(
@@ -94,16 +155,21 @@ async def local_connection(
 
 
 async def list_connections(db: Connection, *, subject: str | None = None) -> list[ConnectionInfo]:
-    """Those that have not ended, newest first."""
+    return await ConnectionFilter(subject=subject).fetch(db)
+
+
+async def get_connection(db: Connection, connection_id: UUID) -> ConnectionInfo | None:
+    """Inside a transaction, nothing else can change or refresh it until that ends."""
+    row = await db.fetchrow(f"{_CONNECTIONS} WHERE n.id = $1 FOR NO KEY UPDATE OF n", connection_id)
+    return ConnectionInfo(**dict(row)) if row else None
+
+
+async def count_by_client(db: Connection, client_ids: Sequence[str]) -> dict[str, int]:
     rows = await db.fetch(
-        """SELECT n.id, subject, client_id, coalesce(c.name, label) AS client_name,
-                  c.disabled IS TRUE AS client_disabled, scopes, profile, for_scripts,
-                  n.created_at, ends_at, last_used_at
-           FROM oauth_live_connections n LEFT JOIN oauth_clients c ON c.id = n.client_id
-           WHERE $1::text IS NULL OR subject = $1 ORDER BY n.created_at DESC""",
-        subject,
+        "SELECT client_id, count(*) FROM oauth_live_connections WHERE client_id = ANY ($1) GROUP BY 1",
+        client_ids,
     )
-    return [ConnectionInfo(**dict(row)) for row in rows]
+    return dict.fromkeys(client_ids, 0) | {row["client_id"]: row["count"] for row in rows}
 
 
 async def touch(db: Connection, connection_id: UUID) -> None:
@@ -118,7 +184,7 @@ async def revoke_connection(
     actor: str | None = None,
     address: str | None = None,
 ) -> None:
-    if not await _revoke(db, config, "id", connection_id, "by_admin", actor, address):
+    if not await _revoke(db, config, "id = $1", [connection_id], "by_admin", actor, address):
         raise NotFound(f"There is no live connection {connection_id}.")
 
 
@@ -129,35 +195,48 @@ async def revoke_subject(
     async with db.transaction():
         # First the approvals not yet redeemed: this waits for a redemption that is under way.
         await db.execute("DELETE FROM oauth_requests WHERE subject = $1 AND stage <> 'redeemed'", subject)
-        return await _revoke(db, config, "subject", subject, "all_of_admin", actor, address)
+        return await _revoke(db, config, "subject = $1", [subject], "all_of_admin", actor, address)
 
 
 async def revoke_client_connections(
-    db: Connection, config: Config, client_id: str, *, actor: str | None, address: str | None
-) -> None:
-    await _revoke(db, config, "client_id", client_id, "client_deleted", actor, address)
+    db: Connection,
+    config: Config,
+    client_id: str,
+    reason: str,
+    *,
+    sparing: Sequence[str] = (),
+    actor: str | None,
+    address: str | None,
+) -> int:
+    """End them, but for those of the admins in `sparing`, and return how many there were."""
+    where = "client_id = $1 AND subject <> ALL ($2)"
+    return await _revoke(db, config, where, [client_id, sparing], reason, actor, address)
+
+
+async def revoke_replaced(db: Connection, config: Config, client_id: str, subject: str) -> None:
+    await _revoke(db, config, "client_id = $1 AND subject = $2", [client_id, subject], "replaced", None, None)
 
 
 async def revoke_for(db: Connection, config: Config, connection_id: UUID, reason: str, address: str) -> None:
     """End a connection because of something that its client sent."""
-    await _revoke(db, config, "id", connection_id, reason, None, address)
+    await _revoke(db, config, "id = $1", [connection_id], reason, None, address)
 
 
 async def _revoke(
     db: Connection,
     config: Config,
-    column: str,
-    value: UUID | str,
+    where: str,
+    values: Sequence[object],
     reason: str,
     actor: str | None,
     address: str | None,
 ) -> int:
     async with db.transaction():
         rows = await db.fetch(
-            f"""UPDATE oauth_live_connections n SET revoked = true WHERE {column} = $1
+            f"""UPDATE oauth_live_connections n SET revoked = true WHERE {where}
                 RETURNING id, subject, client_id,
                           coalesce(label, (SELECT name FROM oauth_clients c WHERE c.id = n.client_id))""",
-            value,
+            *values,
         )
         for connection_id, owner, client_id, name in rows:
             detail = {"reason": reason, "owner": owner, "client_id": client_id}

@@ -14,6 +14,7 @@ class Prefix(StrEnum):
     STATIC_TOKEN = "sht_"
     AUTHORIZATION_CODE = "shc_"
     CLIENT_SECRET = "shs_"
+    CONNECTOR_KEY = "shk_"
     BROWSER_KEY = "shb_"
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import SplitResult, unquote
 
 from oauth.client_metadata import ClientMetadata, invalid_metadata
-from oauth.clients import Client, get_client
+from oauth.clients import Client, existing_client, get_client
 from oauth.config import DEFAULT_REDIRECT_URIS, Config
 from oauth.database import Connection
 from oauth.errors import ProtocolError, Throttled
@@ -50,6 +50,12 @@ def document_url(client_id: str) -> SplitResult | None:
     if url is None or url.scheme != "https" or not url.hostname or url.path in ("", "/"):
         return None
     return None if {".", ".."} & set(unquote(url.path).split("/")) else url
+
+
+async def know_built_in(db: Connection, client_id: str) -> None:
+    """So that a built-in client can be given rules, or disabled, before its first request."""
+    if client_id in BUILT_IN:
+        await _store(db, client_id, BUILT_IN[client_id], _SHORTEST_CACHE)
 
 
 async def document_client(
@@ -105,11 +111,11 @@ def _checked(client_id: str, value: Any) -> ClientMetadata:
 
 async def _store(db: Connection, client_id: str, metadata: ClientMetadata, fresh_for: timedelta) -> Client:
     name = tidied(metadata.client_name or "") or tidied(client_id)
-    [row] = await db.fetch(
+    await db.execute(
         """INSERT INTO oauth_clients (id, kind, name, redirect_uris, fresh_until)
            VALUES ($1, 'document', $2, $3, now() + $4)
-           ON CONFLICT (id) DO UPDATE SET name = $2, redirect_uris = $3, fresh_until = excluded.fresh_until
-           RETURNING *""",
+           ON CONFLICT (id) DO UPDATE
+           SET name = $2, redirect_uris = $3, fresh_until = excluded.fresh_until""",
         *(client_id, name, [uri for uri in metadata.redirect_uris if split_url(uri)], fresh_for),
     )
-    return Client.from_row(row)
+    return await existing_client(db, client_id)

@@ -15,6 +15,10 @@ class NotFound(AdminError):
     pass
 
 
+class NotApprovable(AdminError):
+    """The client's rules keep this admin from approving it."""
+
+
 class WrongCode(AdminError):
     pass
 
@@ -32,6 +36,10 @@ class Throttled(AdminError):
 
 class LockedOut(Throttled):
     cause = "You have entered too many wrong pairing codes."
+
+
+class PairingClosed(Exception):
+    """A client with no secret came while no pairing window was open."""
 
 
 class ProtocolError(Exception):

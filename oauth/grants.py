@@ -14,11 +14,13 @@ from uuid import UUID
 import asyncpg
 
 from oauth import pkce
-from oauth.clients import Client
+from oauth.clients import Client, SecondApproval, existing_client
 from oauth.config import Config
+from oauth.connections import revoke_replaced
 from oauth.credentials import Prefix, base64url, digest, new_secret
 from oauth.database import Connection
 from oauth.errors import ProtocolError
+from oauth.pairing import why_not_approvable
 from oauth.parameters import Parameters
 
 REFRESH_GRACE = timedelta(minutes=2)
@@ -41,8 +43,9 @@ async def redeem_code(
     code, verifier = parameters.required("code"), parameters.required("code_verifier")
     redirect_uri = parameters.required("redirect_uri")
     request = await db.fetchrow(
-        """SELECT *, expires_at > now() AS in_time FROM oauth_requests
-           WHERE code_hash = $1 AND client_id = $2 FOR UPDATE""",
+        """SELECT id, stage, subject, scopes, resource, redirect_uri, code_challenge, connection_id,
+                  expires_at > now() AS in_time
+           FROM oauth_requests WHERE code_hash = $1 AND client_id = $2 FOR UPDATE""",
         *(digest(code), client.id),
     )
     # Checked first: a code that merely leaked, without its verifier, must not be able to revoke anything.
@@ -55,18 +58,19 @@ async def redeem_code(
     if redirect_uri != request["redirect_uri"]:
         raise _invalid_grant("The redirect_uri is not the one that the code was sent to.")
     await _check_still_valid(db, config, request)
+    await _make_way(db, config, client.id, request["subject"])
 
     connection_id = await db.fetchval(
         """WITH created AS (
                INSERT INTO oauth_connections
-                   (subject, client_id, resource, scopes, profile, for_scripts, ends_at)
-               SELECT subject, client_id, resource, scopes, profile, for_scripts, now() + $2
-               FROM oauth_requests WHERE id = $1 RETURNING id)
+                   (subject, client_id, resource, scopes, profile, for_scripts, approved_areas, ends_at)
+               SELECT subject, client_id, resource, scopes, profile, for_scripts, areas, now() + $2
+               FROM oauth_requests LEFT JOIN oauth_approved_areas ON request_id = id
+               WHERE id = $1 RETURNING id)
            UPDATE oauth_requests r SET stage = 'redeemed', connection_id = created.id
            FROM created WHERE r.id = $1 RETURNING connection_id""",
         *(request["id"], config.connection_lifetime),
     )
-    await db.execute("UPDATE oauth_clients SET last_connected_at = now() WHERE id = $1", client.id)
     return await _issue(db, config, connection_id, request["scopes"], new_secret(Prefix.REFRESH_TOKEN))
 
 
@@ -93,6 +97,16 @@ async def refresh(
     await _check_still_valid(db, config, connection)
     newest = await _newest_successor(db, config, connection["id"], token)
     return await _issue(db, config, connection["id"], connection["scopes"], newest)
+
+
+async def _make_way(db: Connection, config: Config, client_id: str, subject: str) -> None:
+    """Apply the client's rules as they are now. The update makes its redemptions take turns."""
+    await db.execute("UPDATE oauth_clients SET last_connected_at = now() WHERE id = $1", client_id)
+    client = await existing_client(db, client_id)
+    if why := await why_not_approvable(db, client, subject):
+        raise _invalid_grant(why)
+    if client.second_approval is SecondApproval.REPLACE:
+        await revoke_replaced(db, config, client_id, subject)
 
 
 async def _check_still_valid(db: Connection, config: Config, approval: asyncpg.Record) -> None:

@@ -1,15 +1,16 @@
 """The admin's side of pairing: find a request by its code, then approve or deny it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from oauth.clients import Client, get_client
+from oauth.clients import Client, SecondApproval, existing_client, get_client
 from oauth.config import Config
+from oauth.connections import ConnectionFilter
 from oauth.credentials import digest
 from oauth.database import Connection
-from oauth.errors import LockedOut, NotFound, WrongCode
+from oauth.errors import InvalidValue, LockedOut, NotApprovable, NotFound, WrongCode
 from oauth.events import Event
 from oauth.throttle import Throttle, address_key
 from oauth.urls import is_loopback, redirect_host
@@ -77,6 +78,29 @@ async def get_request(db: Connection, request_id: UUID) -> PendingRequest:
     raise NotFound(_OVER)
 
 
+async def why_not_approvable(db: Connection, client: Client, subject: str) -> str | None:
+    """Asked at the review, at the approval and when the code is redeemed."""
+    if not client.may_be_approved_by(subject):
+        return "Only chosen admins may approve this client, and you are not one of them."
+    if client.second_approval is SecondApproval.REFUSE and await _connections(db, client, subject):
+        return "This client allows each admin one connection, and you have one. Revoke it first."
+    return None
+
+
+async def would_replace(db: Connection, client: Client, subject: str) -> int:
+    """How many of the admin's connections a new one would end."""
+    return await _connections(db, client, subject) if client.second_approval is SecondApproval.REPLACE else 0
+
+
+def areas_to_approve(client: Client, chosen: Collection[str] | None) -> Sequence[str] | None:
+    """By default all that the client may use now. What it is allowed later does not reach the connection."""
+    if chosen is None:
+        return client.areas
+    if client.areas is not None and (beyond := set(chosen).difference(client.areas)):
+        raise InvalidValue(f"This client may not use the area {min(beyond)[:64]!r}.")
+    return sorted(set(chosen))
+
+
 async def approve(
     db: Connection,
     config: Config,
@@ -87,18 +111,24 @@ async def approve(
     profile: str | None,
     for_scripts: bool,
     address: str | None,
+    areas: Collection[str] | None = None,
 ) -> None:
     """Grant exactly `scopes`, whatever the client asked for."""
     granted = checked_scopes(config, scopes)
     profile = None if profile is None else checked_name(profile)
     async with db.transaction():
         client, origin = await _decide(db, request_id, "approved")
+        if why := await why_not_approvable(db, client, subject):
+            raise NotApprovable(why)
         await db.execute(
             """UPDATE oauth_requests SET subject = $2, scopes = $3, profile = $4, for_scripts = $5
                WHERE id = $1""",
             *(request_id, subject, granted, profile, for_scripts),
         )
         detail = {**origin, "scopes": granted, "profile": profile, "for_scripts": for_scripts}
+        if (kept_to := areas_to_approve(client, areas)) is not None:
+            await db.execute("INSERT INTO oauth_approved_areas VALUES ($1, $2)", request_id, kept_to)
+            detail["areas"] = kept_to
         await config.audit(db, client.event("pairing_approved", subject, address, **detail))
 
 
@@ -108,6 +138,10 @@ async def deny(
     async with db.transaction():
         client, origin = await _decide(db, request_id, "denied")
         await config.audit(db, client.event("pairing_denied", subject, address, **origin))
+
+
+async def _connections(db: Connection, client: Client, subject: str) -> int:
+    return await ConnectionFilter(client_id=client.id, subject=subject).count(db)
 
 
 async def _pending(db: Connection, column: str, value: bytes | UUID) -> PendingRequest | None:
@@ -125,14 +159,21 @@ async def _pending(db: Connection, column: str, value: bytes | UUID) -> PendingR
 
 async def _decide(db: Connection, request_id: UUID, stage: str) -> tuple[Client, dict[str, str]]:
     """Move a request on from pending, once. Returns its client, and where it came from for the audit log."""
+    # The client before the request, which is the order in which deleting it takes them.
+    await db.execute(
+        """SELECT FROM oauth_clients WHERE id = (SELECT client_id FROM oauth_requests WHERE id = $1)
+           FOR KEY SHARE""",
+        request_id,
+    )
     row = await db.fetchrow(
         """UPDATE oauth_requests r
            SET stage = $2, pairing_code_hash = NULL, expires_at = greatest(expires_at, now() + $3)
            FROM oauth_clients c
            WHERE r.id = $1 AND stage = 'pending' AND expires_at > now() AND c.id = client_id AND NOT disabled
-           RETURNING c.*, redirect_uri, address""",
+           RETURNING client_id, redirect_uri, address""",
         *(request_id, stage, TIME_TO_COLLECT),
     )
     if row is None:
         raise NotFound(_OVER)
-    return Client.from_row(row), {"redirect_uri": row["redirect_uri"], "began_at": row["address"]}
+    client = await existing_client(db, row["client_id"])
+    return client, {"redirect_uri": row["redirect_uri"], "began_at": row["address"]}

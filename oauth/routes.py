@@ -4,10 +4,11 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from oauth import pages
+from oauth.admission import Unwelcome
 from oauth.authorization import STATUS_PATH, authorize, status
 from oauth.config import Config
 from oauth.database import LazyConnection
-from oauth.errors import ProtocolError, Throttled
+from oauth.errors import PairingClosed, ProtocolError, Throttled
 from oauth.metadata import RESOURCE_METADATA_PATH, SERVER_METADATA_PATH, resource_metadata, server_metadata
 from oauth.registration import register
 from oauth.tokens import revoke, token
@@ -22,6 +23,10 @@ _CORS = (
     ("Access-Control-Expose-Headers", "WWW-Authenticate, Retry-After"),
 )
 _NO_STORE = ("Cache-Control", "no-store")
+_OPEN_A_WINDOW = (
+    "This store lets an assistant connect only while an admin expects it. Ask an admin to open a pairing "
+    "window in Storehand, and then reload this page."
+)
 
 
 def routes(config: Config) -> dict[str, dict[str, Endpoint]]:
@@ -53,6 +58,8 @@ def _for_browsers(config: Config, step: _Step) -> dict[str, Endpoint]:
             response = await step(config, request, database)
         except ProtocolError as error:
             response = pages.problem(400, "This client cannot connect", error.description)
+        except PairingClosed:
+            response = pages.problem(403, "Pairing is closed", _OPEN_A_WINDOW)
         except Throttled as error:
             response = pages.problem(429, "Please wait", str(error))
             response.headers.append(("Retry-After", str(error.retry_after)))
@@ -74,6 +81,9 @@ def _for_clients(config: Config, step: _Step) -> dict[str, Endpoint]:
         except Throttled as error:
             response = _error(429, "temporarily_unavailable", str(error))
             response.headers.append(("Retry-After", str(error.retry_after)))
+        except Unwelcome as unwelcome:
+            await unwelcome.record(await database(), config)
+            response = _error(403, "access_denied", str(unwelcome))
         except Refusal as refusal:
             response = _error(refusal.status, "invalid_request", refusal.reason)
         response.headers += [*_CORS, _NO_STORE]

@@ -6,12 +6,12 @@ from urllib.parse import SplitResult, urlsplit
 from oauth.config import Config
 
 LONGEST_URL = 512
+DEFAULT_PORTS = {"http": 80, "https": 443}
 
 # RFC 3986's characters, less `#`. Python and browsers disagree about the host of a URL with others (`\`).
 _URL = re.compile(r"[A-Za-z0-9._~:/?\[\]@!$&'()*+,;=%-]+")
 _LOOPBACK_ORIGIN = re.compile(r"\A(http://(?:127\.0\.0\.1|\[::1\]|localhost))(?::[0-9]+)?(?=[/?]|\Z)")
 _SEGMENT = re.compile(r"[A-Za-z0-9_-]+")
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def split_url(url: str) -> SplitResult | None:
@@ -53,7 +53,7 @@ def redirect_host(uri: str) -> str:
     """Where a person is told the code goes. Under a private scheme, the scheme picks the application."""
     parts = urlsplit(uri)
     host = parts.hostname or ""
-    return host if parts.scheme in _DEFAULT_PORTS else f"{parts.scheme}://{host}"
+    return host if parts.scheme in DEFAULT_PORTS else f"{parts.scheme}://{host}"
 
 
 def is_our_resource(config: Config, resource: str) -> bool:
@@ -70,4 +70,4 @@ def _covers(entry: str, uri: str) -> bool:
 
 
 def _identity(url: SplitResult) -> tuple[object, ...]:
-    return url.scheme, url.hostname, url.port or _DEFAULT_PORTS.get(url.scheme), url.path.removesuffix("/")
+    return url.scheme, url.hostname, url.port or DEFAULT_PORTS.get(url.scheme), url.path.removesuffix("/")

@@ -18,6 +18,7 @@ from server.magento.acting import Actor
 # Whoever can run commands on this machine holds the store's keys anyway.
 OPERATOR = UUID(int=0)
 _COMMAND_LINE = "command line"
+_FROM_NOWHERE = oauth.Arrival()  # which no allow-list admits
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,7 +29,7 @@ class Caller:
     connection_id: UUID
     client: str
     grants: frozenset[str]
-    areas: frozenset[str] | None = None  # the client's limit; None for none
+    areas: frozenset[str] | None = None  # the client's and the connection's limit; None for none
     profile: str | None = None
     for_scripts: bool = False
     rate_key: str = ""
@@ -70,32 +71,36 @@ _RATE_KEY = "CASE WHEN client_id IS NULL THEN connection_id::text ELSE subject E
 _CALLERS = f"""
     SELECT subject, a.name AS admin, {ROLE_COLUMNS}, connection_id, client_name, scopes, areas, profile,
            for_scripts, {_RATE_KEY}, coalesce(last_used_at < now() - interval '1 minute', true) AS idle,
-           {STANDING_COLUMNS}
+           client_id, objection, {STANDING_COLUMNS}
     FROM {{}} JOIN admins a ON a.id = subject AND a.active JOIN roles r ON r.name = a.role"""
-_BY_TOKEN = (
-    _CALLERS.format("oauth_live_tokens") + " WHERE token_hash = $1 AND (resource IS NULL OR resource = $2)"
+_BY_TOKEN = _CALLERS.format(
+    """(SELECT * FROM oauth_live_tokens, oauth_objection(client_id, $3::text::inet, $4, $5)
+        WHERE token_hash = $1 AND (resource IS NULL OR resource = $2)) live"""
 )
 _BY_CONNECTION = _CALLERS.format(
-    """(SELECT n.id AS connection_id, subject, client_id, coalesce(c.name, label) AS client_name,
-               scopes, areas, profile, for_scripts, last_used_at
-        FROM oauth_live_connections n LEFT JOIN oauth_clients c ON c.id = n.client_id
-        WHERE n.id = $1 AND c.disabled IS NOT TRUE) live"""
+    "(SELECT *, NULL AS objection FROM oauth_usable_connections WHERE connection_id = $1) live"
 )
+# An unwelcome request is not counted, or a leaked token could use up its admin's allowance.
 _COUNTED = """
     WITH caller AS ({}), counted AS (
         INSERT INTO rate_counters AS c SELECT rate_key, 'calls', ${}, now() + interval '1 minute' FROM caller
+        WHERE objection IS NULL
         ON CONFLICT (rate_key, kind) DO UPDATE
         SET used = CASE WHEN c.resets_at > now() THEN c.used ELSE 0 END + excluded.used,
             resets_at = CASE WHEN c.resets_at > now() THEN c.resets_at ELSE excluded.resets_at END
         RETURNING used, ceil(date_part('epoch', resets_at - now()))::integer AS seconds_left)
-    SELECT * FROM caller, counted"""
+    SELECT * FROM caller LEFT JOIN counted ON true"""
 
 
 async def authenticate(
-    db: Connection, token: str, audience: str, calls: int = 0
+    db: Connection, token: str, audience: str, calls: int = 0, arrival: oauth.Arrival = _FROM_NOWHERE
 ) -> tuple[Caller, Usage] | None:
-    """Check the token, the admin's standing and the role, and count the tool calls, in one round trip."""
-    return await _admit(db, _BY_TOKEN, (oauth.digest(token), audience), calls)
+    """Check the token, the allow-lists, the admin and the role, and count the calls, in one round trip.
+
+    Raises `oauth.Unwelcome`.
+    """
+    keys = (oauth.digest(token), audience, arrival.address, arrival.origin, arrival.key_hash)
+    return await _admit(db, _BY_TOKEN, keys, calls, arrival)
 
 
 async def recognise(db: Connection, connection_id: UUID, calls: int = 0) -> tuple[Caller, Usage] | None:
@@ -104,7 +109,7 @@ async def recognise(db: Connection, connection_id: UUID, calls: int = 0) -> tupl
 
 
 async def _admit(
-    db: Connection, query: str, keys: tuple[object, ...], calls: int
+    db: Connection, query: str, keys: tuple[object, ...], calls: int, arrival: oauth.Arrival = _FROM_NOWHERE
 ) -> tuple[Caller, Usage] | None:
     if calls:
         row = await db.fetchrow(_COUNTED.format(query, len(keys) + 1), *keys, calls)
@@ -112,6 +117,10 @@ async def _admit(
         row = await db.fetchrow(query, *keys)
     if row is None:
         return None
+    if row["objection"]:
+        whose = row["subject"], row["client_name"], row["connection_id"]
+        event = oauth.Event(oauth.REFUSED, *whose, detail={"client_id": row["client_id"]})
+        raise oauth.Unwelcome(oauth.Objection(row["objection"]), arrival, event)
     if row["idle"]:
         await oauth.touch(db, row["connection_id"])
     return Caller.from_row(row), Usage(row["used"] - calls, row["seconds_left"]) if calls else Usage(0, 0)

@@ -12,6 +12,7 @@ from server.access.narrowing import PROFILES
 from server.access.roles import PAIR_CLIENTS
 from server.cli import new_cli
 from server.cli.acting import AdminOption, ForScripts, ScopeOption, acting_admin
+from server.cli.client import parse_areas
 from server.cli.database import Installation, on_database
 from server.cli.known import known_abilities
 from server.cli.output import counted, moment, note, print_table
@@ -31,10 +32,21 @@ _LOOPBACK_WARNING = "It returns to the requester's own computer, where any progr
 
 
 @dataclass(frozen=True)
+class _Choices:
+    admin: str | None
+    scopes: list[str]
+    profile: str | None
+    areas: list[str] | None
+    for_scripts: bool
+
+
+@dataclass(frozen=True)
 class _Review:
     request: oauth.PendingRequest
     caller: Caller
     tools: list[Tool]
+    obstacle: str | None
+    replaces: int
 
 
 @cli.command()
@@ -45,6 +57,9 @@ def pair(
     profile: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"Limit the tools to one of: {', '.join(PROFILES)}.")
     ] = None,
+    area: Annotated[
+        list[str] | None, typer.Option(help="Keep it to this area of tools; repeat, or use commas.")
+    ] = None,
     for_scripts: ForScripts = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Approve without asking.")] = False,
     deny: Annotated[bool, typer.Option("--deny", help="Refuse the request.")] = False,
@@ -54,11 +69,14 @@ def pair(
         raise OperatorError("Give --yes or --deny, not both.")
     if profile is not None and profile not in PROFILES:
         raise OperatorError(f"There is no profile {profile!r}. {suggest(profile, PROFILES)}")
-    review = on_database(lambda at: _review(at, code, admin, scope or [], profile, for_scripts))
+    choices = _Choices(admin, scope or [], profile, parse_areas(area) if area else None, for_scripts)
+    review = on_database(lambda at: _review(at, code, choices))
     _show(review)
     if deny:
         on_database(lambda at: _deny(at, review))
         print("Denied.")
+    elif review.obstacle:
+        raise OperatorError(review.obstacle)
     elif yes or (at_terminal() and confirm("Approve?")):
         on_database(lambda at: _approve(at, review))
         print("Approved. The sign-in page goes on by itself.")
@@ -66,19 +84,20 @@ def pair(
         raise OperatorError("The request is still waiting: approve it with --yes, or refuse it with --deny.")
 
 
-async def _review(
-    at: Installation, code: str, admin: str | None, scopes: list[str], profile: str | None, for_scripts: bool
-) -> _Review:
-    caller = await acting_admin(at, admin, scopes)
+async def _review(at: Installation, code: str, choices: _Choices) -> _Review:
+    caller = await acting_admin(at, choices.admin, choices.scopes)
     if not caller.role.holds(PAIR_CLIENTS):
         raise OperatorError(f"{caller.admin} may not pair clients: their role lacks {PAIR_CLIENTS}.")
     request = await oauth.find_request(at.db, at.config, code, subject=caller.admin_id, address=None)
-    areas = None if request.client.areas is None else frozenset(request.client.areas)
-    caller = replace(caller, areas=areas, profile=profile, for_scripts=for_scripts)
+    kept_to = oauth.areas_to_approve(request.client, choices.areas)
+    areas = None if kept_to is None else frozenset(kept_to)
+    caller = replace(caller, areas=areas, profile=choices.profile, for_scripts=choices.for_scripts)
     abilities, model = await known_abilities(at)
     # The grants outlast the switch, which the daemon may anyway have set otherwise than this shell.
     access = Access(caller, model or StoreModel(), allow_writes=True)
-    return _Review(request, caller, list(filter(access.opens, abilities.values())))
+    obstacle = await oauth.why_not_approvable(at.db, request.client, caller.admin_id)
+    replaces = await oauth.would_replace(at.db, request.client, caller.admin_id)
+    return _Review(request, caller, list(filter(access.opens, abilities.values())), obstacle, replaces)
 
 
 def _show(review: _Review) -> None:
@@ -94,6 +113,8 @@ def _show(review: _Review) -> None:
         "Acts as": f"{caller.admin} ({caller.role.name})",
         "Grants": ", ".join(sorted(caller.grants)) + (" (for scripts)" if caller.for_scripts else ""),
         "Profile": caller.profile,
+        "Areas": ", ".join(sorted(caller.areas or ())),
+        "Replaces": counted(review.replaces, "earlier connection") if review.replaces else None,
         "Reads": f"{len(tools) - len(writes)} tools, personal data "
         + ("shown" if caller.sees_people else "masked"),
         "Writes": _while_allowed(writes) or (None if raw_writes else "none"),
@@ -126,6 +147,7 @@ async def _approve(at: Installation, review: _Review) -> None:
         subject=caller.admin_id,
         scopes=caller.grants,
         profile=caller.profile,
+        areas=caller.areas,
         for_scripts=caller.for_scripts,
         address=None,
     )

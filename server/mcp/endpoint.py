@@ -91,10 +91,15 @@ class McpEndpoint:
     ) -> tuple[Caller, Usage]:
         db, audience = await links.database.connection(), self._runtime.oauth.resource
         magentos = magento_tokens.as_ours(token) if self._runtime.settings.accept_magento_tokens else None
-        found = await authenticate(db, magentos or token, audience, calls)
-        if found is None and magentos:
-            await magento_tokens.connect(links, token, request.client_address)
-            found = await authenticate(db, magentos, audience, calls)
+        look_up = partial(authenticate, db, magentos or token, audience, calls, oauth.Arrival.of(request))
+        try:
+            found = await look_up()
+            if found is None and magentos:
+                await magento_tokens.connect(links, token, request.client_address)
+                found = await look_up()
+        except oauth.Unwelcome as unwelcome:
+            await unwelcome.record(db, self._runtime.oauth)
+            raise Refusal(403, str(unwelcome)) from None
         caller = await standing.confirmed(links, found[0]) if found else None
         if found is None or caller is None:
             raise _Unauthorized

@@ -54,7 +54,8 @@ async def server(shared_database_url):
             await db.execute(
                 """CREATE TABLE IF NOT EXISTS test_events (id serial, event jsonb);
                    DELETE FROM test_events; DELETE FROM oauth_throttles;
-                   DELETE FROM oauth_connections; DELETE FROM oauth_clients"""
+                   DELETE FROM oauth_connections; DELETE FROM oauth_clients;
+                   DELETE FROM oauth_safeguards; INSERT INTO oauth_safeguards DEFAULT VALUES"""
             )
             server = Server(url, shared_database_url, db, http)
             serving = asyncio.create_task(serve_many(listener, server.handle))
