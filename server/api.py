@@ -1,6 +1,6 @@
 """All that a plug-in may import. These names keep working from release to release; see docs/plugins.md."""
 
-from server.changes.plan import Change, Observed, Plan, Sent, Step, Sum, ToolCall, answer_to, stamp
+from server.changes.plan import Change, Content, Observed, Plan, Sent, Step, Sum, ToolCall, answer_to, stamp
 from server.errors import ToolError
 from server.magento.criteria import Criteria
 from server.magento.model import StoreModel
@@ -21,6 +21,7 @@ __all__ = [
     "Call",
     "Change",
     "ChangeInfo",
+    "Content",
     "Criteria",
     "Finished",
     "FreeText",

@@ -115,6 +115,7 @@ class Plan(Data):
     facts: Mapping[str, JsonValue] = {}  # what the read-back needs to find the entity again
     further_areas: Sequence[FieldArea] = ()  # rights follow the fields, whichever tool sets them
     concerns: Sequence[Concern] = ()
+    new_code: Sequence[str] = ()  # in words. The pipeline finds it, and asks for the design right.
     value: Sum | None = None  # the money that it moves or commits
     price_cut_percent: Decimal = Decimal()  # the largest
     price_rise_percent: Decimal = Decimal()

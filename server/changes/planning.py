@@ -10,7 +10,7 @@ import orjson
 from server.access.decision import as_if_in
 from server.access.narrowing import WHOLE
 from server.access.patterns import matches
-from server.changes import records
+from server.changes import content_guard, records
 from server.changes.batches import undoing
 from server.changes.batches.kind import Batcher
 from server.changes.plan import Change, Plan, filled
@@ -75,11 +75,28 @@ async def make_plan(session: Session, intent: Intent) -> Plan:
             args = await session.arguments(tool.plan_args, intent.arguments, undoing=bool(intent.undoes))
             if session.runtime.plugins.guards:
                 await guarding.check(session, tool.name, args, intent.undoes)
-            plan = await tool.plan(await session.store(), args)
+            plan = await _guarded_plan(session, intent, tool, args)
     check_reach(session, intent, plan)
     if intent.undoes:
         return plan.model_copy(update={"summary": f"Undo {intent.undoes}: {plan.summary}"})
     return plan
+
+
+async def _guarded_plan(session: Session, intent: Intent, tool: WriteTool, args: Args) -> Plan:
+    store, shown = await session.store(), content_guard.Shown()
+    if not content_guard.applies_to(tool):
+        return await tool.plan(store, args)
+    store.on_answer = shown.note
+    plan = content_guard.called_out(await tool.plan(store, args), shown)
+    if plan.new_code and await undoes_own_change(session, intent.undoes):
+        return plan.model_copy(update={"new_code": ()})
+    return plan
+
+
+async def undoes_own_change(session: Session, undoes: str | None) -> bool:
+    """An admin may put back code that they took out. Another's removal may have been a clean-up."""
+    original = await records.find(await session.db(), undoes) if undoes else None
+    return original is not None and original.admin_id == session.caller.admin_id
 
 
 def check_reach(session: Session, intent: Intent, plan: Plan) -> None:
@@ -95,6 +112,8 @@ def check_reach(session: Session, intent: Intent, plan: Plan) -> None:
         if why := access.why_withheld(as_if_in(area, authority)):
             raise Forbidden(f"This also changes {area}, and {why}. Leave those fields out, or ask an admin.")
     role = session.caller.role
+    if why := content_guard.why_refused(plan, role):
+        raise Forbidden(why)
     if role.is_magentos and (why := role.why_magento_refuses(_routes_of(session.runtime, intent, plan))):
         raise Forbidden(f"Magento would refuse this change, or its revert: {why}.")
 

@@ -1,6 +1,6 @@
 """The store as a tool sees it: it can be read, and there is no way to write."""
 
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -25,6 +25,7 @@ class StoreReader:
     ) -> None:
         """`send_for_model`, where `send` acts for an admin: the model is always the integration's."""
         self.model = model
+        self.on_answer: Callable[[StoreRequest, Any], None] = lambda request, answer: None
         self._send = send
         self._send_for_model = send_for_model or send
         self._refreshed: set[str] = set()
@@ -37,7 +38,9 @@ class StoreReader:
     async def get(self, request: StoreRequest) -> Any:
         if not request.only_reads:
             raise TypeError(f"{request.method} {request.path} changes the store, so it belongs in a plan.")
-        return await self._send(request)
+        answer = await self._send(request)
+        self.on_answer(request, answer)
+        return answer
 
     async def find(self, request: StoreRequest) -> Any | None:
         """Like `get`, with None for a record that does not exist."""

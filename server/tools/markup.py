@@ -53,10 +53,15 @@ class _Tag(NamedTuple):
     left_open: bool  # in a quoted value, which whatever is rendered next would end
 
 
+def may_hold_code(text: str) -> bool:
+    """A quick look, which rules out most texts."""
+    return "<" in text or "{" in text or "&" in text or "%" in text
+
+
 def code_in(text: str) -> list[Code]:
     """Scripts and their like, and directives other than media, store URLs and Page Builder's own widgets."""
     directives = foreign_directives(_BRACE.sub("{", text))
-    found = [*scripts_in(text), *(Code("a directive", each) for each in directives)]
+    found = [*_scripts_in(text), *(Code("a directive", each) for each in directives)]
     return list(dict.fromkeys(found))
 
 
@@ -66,13 +71,7 @@ def new_code(before: str, after: str) -> list[Code]:
     return [each for each in found if each not in known]
 
 
-def has_script(html: str) -> bool:
-    return next(scripts_in(html), None) is not None
-
-
-def scripts_in(html: str) -> Iterator[Code]:
-    if "<" not in html and "%" not in html:
-        return
+def _scripts_in(html: str) -> Iterator[Code]:
     # The admin panel's forms save CR LF.
     html = as_rendered(html.replace("\r\n", "\n"))
     yield from _scripts(html)

@@ -12,16 +12,15 @@ from server.abilities.graphql.storefront import Storefront
 from server.abilities.raw import RawArgs, longest_list
 from server.abilities.rest.comparing import change, fields_of
 from server.abilities.rest.guards import refuse_secrets
-from server.changes.plan import Change, Concern, Observed, Plan, Sent, Step
+from server.changes.plan import Change, Observed, Plan, Sent, Step
 from server.changes.planning import digest
 from server.field_names import without_secrets
 from server.magento.introspection import RootField
 from server.magento.reader import StoreReader
 from server.magento.request import ALL_VIEWS, GRAPHQL, StoreRequest
 from server.session import Forbidden
-from server.tools.kit.args import CallerAware, Confirmation, strings_in
+from server.tools.kit.args import CallerAware, Confirmation
 from server.tools.kit.schemas import Schema
-from server.tools.markup import has_script
 
 _FINAL = "It is a raw mutation, and only Magento knows all that it does."
 _UNSEEN = "Nothing can be read beforehand or afterwards: the outcome rests on Magento's answer."
@@ -64,9 +63,6 @@ class FieldAbility:
         request = await self._request(store, operation)
         name, given = self.field.name, fields_of(operation.variables)
         view = "the default view" if request.scope == ALL_VIEWS else f"the view {request.scope}"
-        concerns: list[Concern] = ["raw"]
-        if any(map(has_script, strings_in(operation.variables, keys=False))):
-            concerns.append("script")
         return Plan(
             summary=f"Run the GraphQL mutation {name} as a guest of {view}",
             entities=[f"GraphQL {name} {digest(operation.variables)[:12]}"],
@@ -77,7 +73,7 @@ class FieldAbility:
             steps=[Step(does=f"run {name}", request=request)],
             final_because=_FINAL,
             facts={"shown": answers.harmless_parts(operation.selected)},
-            concerns=concerns,
+            concerns=["raw"],
             listed_records=longest_list(operation.variables),
         )
 

@@ -18,8 +18,6 @@ from server.field_names import snake_case, without_secrets
 from server.magento.reader import StoreReader
 from server.magento.request import ALL_VIEWS, StoreRequest
 from server.magento.swagger import Operation
-from server.tools.kit.args import strings_in
-from server.tools.markup import has_script
 
 _FINAL = "It is a raw write, and only Magento knows all that it does."
 _UNSEEN = "No route shows the record, so the preview lacks its current values and only the answer is checked."
@@ -91,7 +89,7 @@ async def plan(
             "deletes": deletes,
             "wanted": {} if deletes else {each.field: each.after for each in changes},
         },
-        concerns=_concerns(facts, request),
+        concerns=_concerns(facts),
         listed_records=longest_list(given),
     )
 
@@ -109,7 +107,7 @@ def plan_of_a_read(
         steps=[Step(does=facts.title.lower(), request=request)],
         final_because="It only reads." if request.only_reads else _FINAL,
         facts={"fields": fields, "called": called, "only_reads": request.only_reads},
-        concerns=[] if request.only_reads else _concerns(facts, request),
+        concerns=[] if request.only_reads else _concerns(facts),
     )
 
 
@@ -227,6 +225,5 @@ def _warnings(target: Target | None, current: Any, *, deletes: bool) -> list[str
     return [_OMITTED] if current and not deletes else []
 
 
-def _concerns(facts: Facts, request: StoreRequest) -> list[Concern]:
-    concerns: list[Concern] = ["raw", "configuration"] if facts.configures else ["raw"]
-    return [*concerns, "script"] if any(map(has_script, strings_in(request.body, keys=False))) else concerns
+def _concerns(facts: Facts) -> list[Concern]:
+    return ["raw", "configuration"] if facts.configures else ["raw"]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from server.changes.plan import Concern
 from server.changes.verdict import Status
 from server.magento.reader import StoreReader
 from server.magento.request import StoreRequest
@@ -46,7 +45,6 @@ class Weight(NamedTuple):
     seconds: float  # of the store's time, roughly
     price_cut_percent: Decimal = Decimal()
     price_rise_percent: Decimal = Decimal()
-    concerns: Sequence[Concern] = ()
 
 
 @dataclass(frozen=True)

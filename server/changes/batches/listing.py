@@ -8,11 +8,11 @@ from decimal import Decimal
 
 import orjson
 
-from server.changes import ledger, records
+from server.changes import content_guard, ledger, records
 from server.changes.batches import table, undoing
 from server.changes.batches.kind import MOST_ROWS, Batcher, BatchRow
 from server.changes.plan import Batch, Concern, Plan
-from server.changes.planning import batcher_of, write_tool
+from server.changes.planning import batcher_of, undoes_own_change, write_tool
 from server.changes.records import ChangeRecord, FromNow
 from server.changes.verdict import Status
 from server.errors import ToolError
@@ -24,6 +24,7 @@ _NAMED = 3
 @dataclass
 class _Sums:
     heading: Plan
+    restores_own: bool
     statuses: Counter[Status] = field(default_factory=Counter)
     fields: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
@@ -40,7 +41,6 @@ class _Sums:
             return 0
         weight = batcher.weigh(self.heading.facts, row)
         self.fields.update(row.after.keys())
-        self.concerns.update(weight.concerns)
         self.cut, self.rise = (
             max(self.cut, weight.price_cut_percent),
             max(self.rise, weight.price_rise_percent),
@@ -74,6 +74,7 @@ class _Sums:
                 "batch": self.batch(listed=True),
                 "warnings": [*self.heading.warnings, *noted],
                 "concerns": sorted(self.concerns),
+                "new_code": ["code in some rows"] * ("script" in self.concerns and not self.restores_own),
                 "price_cut_percent": round(self.cut, 2),
                 "price_rise_percent": round(self.rise, 2),
             }
@@ -85,7 +86,8 @@ async def list_rows(
 ) -> ChangeRecord:
     """For a change that this process owns. It stays unlisted if `go_on` says no, or if it is cancelled."""
     db, store = await session.db(), await session.store()
-    batcher, sums, likeness = batcher_of(session.runtime, change.tool), _Sums(change.plan), hashlib.sha256()
+    batcher, likeness = batcher_of(session.runtime, change.tool), hashlib.sha256()
+    sums = _Sums(change.plan, await undoes_own_change(session, change.undoes))
     if change.undoes:
         chunks = undoing.rows(db, store, batcher, change)
     else:
@@ -106,9 +108,12 @@ async def _add(
     session: Session, change: ChangeRecord, batcher: Batcher, sums: _Sums, chunk: Sequence[BatchRow]
 ) -> None:
     kept, moves = [], []
+    may_add_code = sums.restores_own or session.caller.role.holds(content_guard.DESIGN_RIGHT)
     for row in chunk:
         if row.status is Status.QUEUED and not row.after:
             row.status = Status.UNCHANGED
+        if row.status is Status.QUEUED and content_guard.screen(row, allowed=may_add_code):
+            sums.concerns.add("script")
         move = sums.add(batcher, row)
         row.position = row.position or sums.statuses.total()
         if row.status is not Status.UNCHANGED:

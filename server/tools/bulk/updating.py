@@ -18,7 +18,7 @@ from server.tools.bulk.rows import RowMaker
 from server.tools.bulk.wishes import Wish
 from server.tools.kit.results import money
 from server.tools.kit.tool import Toolset
-from server.tools.products import asking, forms, levels, overrides, storefront
+from server.tools.products import forms, levels, overrides, storefront
 from server.tools.products.saving import RIGHT, product_entity
 
 tools = Toolset("products")
@@ -50,9 +50,8 @@ class _Products(Batcher):
             yield await maker.rows(chunk)
 
     def weigh(self, facts: Facts, row: BatchRow) -> Weight:
-        attributes = {name: value for name, value in row.after.items() if fields.is_attribute(name)}
         moves = [Decimal(), *pricing.moves(row)]
-        return Weight(_seconds(facts, row), -min(moves), max(moves), asking.concerns_of(attributes))
+        return Weight(_seconds(facts, row), -min(moves), max(moves))
 
     async def read(self, store: StoreReader, facts: Facts, rows: Sequence[BatchRow]) -> Mapping[str, Values]:
         view, wanted = await reading.view_of(store, facts), {name for row in rows for name in row.before}

@@ -3,7 +3,7 @@ from server.errors import ToolError
 from server.magento.reader import StoreReader
 from server.magento.routes import categories
 from server.tools.categories import lookup, urls
-from server.tools.categories.fields import CategoryFields, as_body, concerns_of, values_of
+from server.tools.categories.fields import CategoryFields, as_body, values_of
 from server.tools.categories.lookup import LOOKUP_ROUTES, RIGHT
 from server.tools.kit.args import Text
 from server.tools.kit.tool import Toolset
@@ -58,5 +58,4 @@ async def create_category(store: StoreReader, args: NewCategory) -> Plan:
             tool="delete_category", arguments={"made_with": values}, from_result={"category": "category_id"}
         ),
         facts={"parent_id": parent["id"], "parent": lookup.path_along(line), "url_key": key},
-        concerns=concerns_of(values),
     )

@@ -20,7 +20,6 @@ from server.tools.categories.fields import (
     Values,
     ViewField,
     as_body,
-    concerns_of,
     overrides,
     values_of,
 )
@@ -134,7 +133,6 @@ async def update_category(store: StoreReader, args: CategoryEdit) -> Plan:
             },
         ),
         facts={"category_id": default["id"], "scope": scope, "is_exact": is_exact},
-        concerns=concerns_of(sent),
     )
 
 

@@ -5,11 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, StrictBool
 
-from server.changes.plan import Concern
 from server.magento.paging import Record
 from server.tools.categories.urls import UrlKey
 from server.tools.kit.args import Args
-from server.tools.markup import has_script
 from server.tools.products.values import custom_values
 
 Display = Literal["products", "block", "products_and_block"]
@@ -84,10 +82,6 @@ def as_body(values: Mapping[str, Any], *, redirect: bool = False, **columns: int
     category = columns | {TOP_LEVEL[field]: value for field, value in values.items() if field in TOP_LEVEL}
     listed = [{"attribute_code": code, "value": value} for code, value in custom.items()]
     return {"category": category | ({"custom_attributes": listed} if listed else {})}
-
-
-def concerns_of(values: Mapping[str, Any]) -> list[Concern]:
-    return ["script"] if has_script(values.get("description") or "") else []
 
 
 def _stored(field: str, value: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import StrictBool, model_validator
 
-from server.changes.plan import Concern, Observed, Plan, Sent, Step, ToolCall, differences
+from server.changes.plan import Content, Observed, Plan, Sent, Step, ToolCall, differences
 from server.magento.errors import Refused
 from server.magento.reader import StoreReader
 from server.magento.routes.companion.config import CHECK_SETTING, SAVE_SETTING, SETTINGS
@@ -13,7 +13,6 @@ from server.tools.config.reading import RIGHT, Path, no_such_setting, settings_a
 from server.tools.config.scopes import Scope, Scoped, as_arguments
 from server.tools.config.settings import Setting, Value, stale_caches
 from server.tools.kit.tool import Toolset
-from server.tools.markup import has_script
 from server.tools.text_diff import text_diff
 
 tools = Toolset("config")
@@ -71,8 +70,6 @@ async def set_config(store: StoreReader, args: SettingEdit) -> Plan:
         return Plan(summary=f"{args.path} is already as asked in the {where}", entities=entities)
     await store.get(CHECK_SETTING(body=_body(setting, value)))
     after = setting.value_with(value)
-    scripted = has_script(after)
-    concerns: list[Concern] = ["configuration", "script"] if scripted else ["configuration"]
     final_because = await _why_no_way_back(store, setting)
     restoring: dict[str, Any] = (
         {"inherit": True} if setting.own_value is None else {"value": setting.own_value}
@@ -82,16 +79,14 @@ async def set_config(store: StoreReader, args: SettingEdit) -> Plan:
         summary=f"Change {setting.record['label']!r} ({setting.record['location']}) in the {where}",
         entities=entities,
         changes=differences(setting.values_now(), setting.values_with(value)),
+        contents=[Content(field=args.path, before=setting.value, after=after)],
         effects=[*text_diff(args.path, setting.value, after), *setting.reach(), *stale_caches(caches)],
-        warnings=[
-            *(warning for pattern, warning in _WARNINGS.items() if fnmatchcase(args.path, pattern)),
-            *(["The value holds a script or other active HTML."] if scripted else []),
-        ],
+        warnings=[warning for pattern, warning in _WARNINGS.items() if fnmatchcase(args.path, pattern)],
         steps=[Step(does="save the setting", request=SAVE_SETTING(body=_body(setting, value)))],
         inverse=None if final_because else ToolCall(tool="set_config", arguments=arguments),
         final_because=final_because,
         facts={"path": args.path, **scope._asdict()},
-        concerns=concerns,
+        concerns=["configuration"],
     )
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from server.changes.plan import Observed, Plan, Sent, Step, ToolCall, differences
+from server.changes.plan import Content, Observed, Plan, Sent, Step, ToolCall, differences
 from server.errors import ToolError
 from server.magento.names import suggest
 from server.magento.reader import StoreReader
@@ -14,7 +14,6 @@ from server.tools.config.settings import Setting, ShownSetting, Value, stale_cac
 from server.tools.kit.args import Text
 from server.tools.kit.results import Result
 from server.tools.kit.tool import Toolset
-from server.tools.markup import has_script
 from server.tools.replacing import Replacements, replaced
 from server.tools.text_diff import text_diff
 
@@ -116,6 +115,7 @@ async def update_design_config(store: StoreReader, args: DesignEdit) -> Plan:
         summary=f"Change the design of the {where}",
         entities=entities,
         changes=[c for each, value in edits for c in differences(each.values_now(), each.values_with(value))],
+        contents=[Content(field=each.name, before=each.value, after=after[each.name]) for each, _ in edits],
         effects=[
             *(line for each, _ in edits for line in text_diff(each.name, each.value, after[each.name])),
             *(line for each, _ in edits for line in each.reach()),
@@ -164,7 +164,7 @@ def _script_warnings(name: str, value: str) -> list[str]:
             f"{name} goes as raw HTML into {_ON_EVERY_PAGE[name]} of every page, checkout included. "
             "A script there can read all that shoppers type."
         ]
-    return [f"{name} holds a script or other active HTML."] if has_script(value) else []
+    return []
 
 
 def _warnings(name: str, value: str) -> list[str]:

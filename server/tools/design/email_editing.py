@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from server.changes.plan import Observed, Plan, Sent, Step, ToolCall, differences
+from server.changes.plan import Content, Observed, Plan, Sent, Step, ToolCall, differences
 from server.errors import ToolError
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
@@ -17,10 +17,9 @@ from server.tools.design.email_templates import (
     own_templates,
     uses_of,
 )
-from server.tools.directives import has_account_link, new_directives
+from server.tools.directives import has_account_link
 from server.tools.kit.args import UndoOnly
 from server.tools.kit.tool import Toolset
-from server.tools.markup import has_script
 from server.tools.replacing import Replacements, Verbatim, replaced
 from server.tools.text_diff import in_brief, text_diff
 
@@ -29,8 +28,6 @@ tools = Toolset("design")
 _TOOL = "update_email_template"
 _TEXTS = ("subject", "content", "styles")
 _FIELDS = ("name", *_TEXTS)
-_MOST_DIRECTIVES = 20
-_LONGEST_DIRECTIVE = 300
 
 
 class TemplateEdit(OneTemplate):
@@ -87,12 +84,20 @@ async def update_email_template(store: StoreReader, args: TemplateEdit) -> Plan:
         return plan
     await store.get(routes.CHECK_TEMPLATE(body=plan.steps[0].request.body))
     texts = [(field, before.get(field) or "", after[field]) for field in _TEXTS]
-    code = [warning for field, old, new in texts if old != new for warning in _code_warnings(field, old, new)]
+    # No new directive is needed to move such a link into the address of another site's image.
+    links = [
+        f"The {field} has a link that opens an account. Check that no other site gets it."
+        for field, old, new in texts
+        if old != new and has_account_link(new)
+    ]
     return plan.model_copy(
         update={
             "effects": [*(line for each in texts for line in text_diff(*each)), *plan.effects],
-            "warnings": [*code, *plan.warnings],
-            "concerns": ["script"] if code else [],
+            "contents": [
+                Content(field=name, before=old, after=new, is_email=True) for name, old, new in texts
+            ],
+            "warnings": [*links, *plan.warnings],
+            "concerns": ["script"] if links else [],
         }
     )
 
@@ -172,25 +177,6 @@ def _how_to_choose(template: Record, name: str) -> str:
         for each in template["meant_for"]
     ]
     return f"To send it, choose {name!r} {' or '.join(ways) or 'in the setting for that mail'}."
-
-
-def _code_warnings(field: str, old: str, new: str) -> list[str]:
-    warnings = []
-    if added := new_directives(old, new):
-        quoted = (
-            each if len(each) <= _LONGEST_DIRECTIVE else f"{each[:_LONGEST_DIRECTIVE]}…" for each in added
-        )
-        more = f" and {len(added) - _MOST_DIRECTIVES} more" if len(added) > _MOST_DIRECTIVES else ""
-        listed = ", ".join(list(quoted)[:_MOST_DIRECTIVES])
-        warnings.append(f"New directives in the {field}, which Magento runs for every mail: {listed}{more}.")
-    if has_script(new):
-        warnings.append(
-            f"There is {'still' if has_script(old) else 'now'} a script or other active HTML in the {field}."
-        )
-    if has_account_link(new):
-        # No new directive is needed to move it into the address of another site's image.
-        warnings.append(f"The {field} has a link that opens an account. Check that no other site gets it.")
-    return warnings
 
 
 def _values(template: Record | None) -> dict[str, Any]:

@@ -6,13 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from server.changes.plan import Concern, FieldArea
+from server.changes.plan import FieldArea
 from server.errors import ToolError
 from server.magento import names
 from server.magento.model import StoreModel
 from server.magento.reader import StoreReader
 from server.tools.kit.args import Amount, Args, Text
-from server.tools.markup import has_script
 from server.tools.products import forms, values
 from server.tools.products.values import AttributeValue, Stored
 
@@ -112,7 +111,3 @@ def check_editable(codes: Iterable[str]) -> None:
             "Whether a bundle's price is fixed or dynamic is settled when it is created, as in the admin "
             "panel. Create a new bundle instead."
         )
-
-
-def concerns_of(stored: Mapping[str, Stored]) -> list[Concern]:
-    return ["script"] if any(has_script(text) for text in stored.values() if text) else []

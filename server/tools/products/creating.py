@@ -78,6 +78,5 @@ async def create_product(store: StoreReader, args: NewProduct) -> Plan:
         inverse=traces.deletion_of(args.sku),
         facts={"sku": args.sku, "codes": list(stored)},
         further_areas=draft.areas(store.model),
-        concerns=asking.concerns_of(stored),
         price_cut_percent=specials.discount(args.type, stored, today),
     )

@@ -177,7 +177,6 @@ async def update_product(store: StoreReader, args: ProductEdit) -> Plan:
             "exact_in": view.id if view and scope.is_exact else None,
         },
         further_areas=asking.areas_of(store.model, edits),
-        concerns=asking.concerns_of(edits),
         price_cut_percent=cut,
         price_rise_percent=rise,
     )

@@ -221,7 +221,6 @@ def _plan(
             "codes": list(codes),
         },
         further_areas=sorted({area for each in created for area in each.areas(model)}),
-        concerns=sorted({concern for each in created for concern in asking.concerns_of(each.stored)}),
         price_cut_percent=max(specials.discount("simple", each.stored, today) for each in children),
     )
 

@@ -1,6 +1,6 @@
 import pytest
 
-from server.tools.markup import has_script
+from server.tools.markup import code_in
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ from server.tools.markup import has_script
     ],
 )
 def test_active_markup_is_found(html):
-    assert has_script(html)
+    assert code_in(html)
 
 
 @pytest.mark.parametrize(
@@ -29,4 +29,4 @@ def test_active_markup_is_found(html):
     ],
 )
 def test_plain_markup_is_not(html):
-    assert not has_script(html)
+    assert not code_in(html)

@@ -60,7 +60,6 @@ async def plan_for(
         summary=f"{does[0].upper()}{does[1:]} {'of' if old else 'to'} {product['sku']}",
         entities=owner.entities(product),
         changes=changes,
-        concerns=owner.concerns_in(changes),
         effects=effects,
         warnings=warnings,
         steps=steps,

@@ -79,7 +79,6 @@ async def plan_for(
         summary=f"{does[0].upper()}{does[1:]} of {product['sku']}",
         entities=owner.entities(product),
         changes=changes,
-        concerns=owner.concerns_in(changes),
         warnings=[f"Shoppers will see a placeholder for: {', '.join(emptied)}."] if emptied else [],
         steps=[await owner.save_step(store, product, does, {"media_gallery_entries": gallery}, stale)],
         facts={

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from server.changes.plan import Change, Concern, Plan, Step, differences
+from server.changes.plan import Change, Plan, Step, differences
 from server.errors import ToolError
 from server.magento import names
 from server.magento.batches import search_among
@@ -18,8 +18,7 @@ from server.magento.criteria import Criteria
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog
-from server.tools.kit.args import Args, Sku, StoreName, strings_in
-from server.tools.markup import has_script
+from server.tools.kit.args import Args, Sku, StoreName
 from server.tools.products import forms, overrides, saving, values
 
 Position = Annotated[int, Field(ge=0, le=1_000_000)]
@@ -106,12 +105,6 @@ def unchanged(product: Record, what: str) -> Plan:
 
 def changes_between(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[Change]:
     return differences(before, {**dict.fromkeys(before), **after})
-
-
-def concerns_in(changes: list[Change]) -> list[Concern]:
-    """Luma escapes titles and labels, but a theme need not."""
-    texts = strings_in([each.after for each in changes], keys=False)
-    return ["script"] if any(map(has_script, texts)) else []
 
 
 async def save_step(

@@ -50,7 +50,7 @@ async def test_raw_html_needs_approval_and_bad_fields_are_refused(server, assist
     server.configure(default_approvals=["script"])
     edit = {"head_includes": [{"find": "styles.css", "replace_with": "other.css"}]}
     preview = await assistant.preview("update_design_config", replace=edit)
-    assert "every page, checkout included" in preview["warnings"][0]
+    assert "every page, checkout included" in preview["warnings"][-1]
     assert "other.css" in preview["changes"][0]["after"]
     assert (await assistant.confirm(preview))["status"] == "awaiting_approval"
 
