@@ -24,6 +24,7 @@ from server.magento.client import StoreAddress
 from server.magento.model import StoreModel
 from server.magento.names import suggest
 from server.mcp.endpoint import McpEndpoint
+from server.monitoring import counts, probes
 from server.plugins import loading, routing
 from server.plugins.installed import Plugins
 from server.plugins.tools import is_dotted
@@ -70,7 +71,10 @@ def declared_tools(settings: Settings) -> Catalogue:
 def built_in_paths() -> dict[str, set[str]]:
     """By listener, whatever the settings switch on. A command needs them too, and has no runtime."""
     widest = parse_settings({"secret_key": new_secret_key(), "allow_dynamic_registration": True})
-    return {"public": {*_MCP_PATHS, *oauth.routes(_oauth_config(widest, []))}, "console": {*gate.site(PAGES)}}
+    return {
+        "public": {*_MCP_PATHS, *oauth.routes(_oauth_config(widest, []))},
+        "console": {*gate.site(PAGES), *probes.SITE},
+    }
 
 
 @contextmanager
@@ -161,7 +165,10 @@ def sites(runtime: Runtime) -> dict[str, Site]:
         for path, methods in oauth.routes(runtime.oauth).items()
     }
     public: Site = {**dict.fromkeys(_MCP_PATHS, mcp), **signing_in}
-    return routing.mounted({"public": public, "console": console_site(runtime)}, runtime.plugins)
+    counts.declare(runtime.catalogue)
+    return routing.mounted(
+        {"public": public, "console": {**console_site(runtime), **probes.SITE}}, runtime.plugins
+    )
 
 
 def generation(runtime: Runtime) -> workers.Generation:

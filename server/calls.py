@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from time import monotonic
 from typing import Any
 
 from server.abilities.running import Forward
 from server.audit import calls as audited
 from server.changes import pipeline
-from server.changes.outcome import Outcome
+from server.changes.outcome import ConsentNeeded, Outcome
 from server.changes.planning import Intent, digest
 from server.errors import ToolError
 from server.files.searches import save_search
+from server.monitoring import counts
 from server.plugins import guarding, listening
-from server.session import Forbidden, Session, UnknownTool
+from server.session import Busy, Forbidden, Session, UnknownTool
 from server.tools.kit.args import Confirmation, check_text
 from server.tools.kit.pages import Savable
 from server.tools.kit.results import Result, present
@@ -29,6 +31,26 @@ class Answer:
 
 async def call_tool(session: Session, name: str, arguments: Mapping[str, Any]) -> Answer:
     """Raises `UnknownTool`; every other refusal or failure that the caller can act on is an `Answer`."""
+    began = monotonic()
+    outcome: counts.CallOutcome = "failed"
+    try:
+        answer = await _with_listeners(session, name, arguments)
+        outcome = _outcome(answer)
+    except (UnknownTool, ConsentNeeded) as turn:
+        outcome = "refused" if isinstance(turn, UnknownTool) else "ok"
+        raise
+    finally:
+        counts.tool_call(name, outcome, monotonic() - began)
+    return answer
+
+
+def _outcome(answer: Answer) -> counts.CallOutcome:
+    if answer.cause:
+        return "busy" if isinstance(answer.cause, Busy) else "refused"
+    return "failed" if answer.failed else "ok"
+
+
+async def _with_listeners(session: Session, name: str, arguments: Mapping[str, Any]) -> Answer:
     if not session.runtime.plugins.listening:
         return await _answer(session, name, arguments, None)
     async with listening.to_call(session, name, arguments) as note:

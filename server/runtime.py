@@ -12,6 +12,7 @@ from server.db.connection import Database
 from server.keyring import Keyring
 from server.magento.client import StoreAddress, StoreClient
 from server.magento.model import StoreModel
+from server.monitoring import counts
 from server.plugins.installed import NO_PLUGINS, Plugins
 from server.settings import Settings
 from server.tools.kit.catalogue import Catalogue
@@ -56,7 +57,7 @@ class Links:
 async def open_links(runtime: Runtime) -> AsyncIterator[Links]:
     database = Database(runtime.database_url)
     try:
-        async with StoreClient(runtime.store, runtime.model.dialect) as client:
+        async with StoreClient(runtime.store, runtime.model.dialect, counts.store_request) as client:
             yield Links(runtime, database, client)
     finally:
         database.close()

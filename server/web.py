@@ -1,12 +1,14 @@
 """Routes a listener's path to its endpoint, and turns a database outage into 503."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from time import monotonic
 
 import structlog
 
 from server.db.connection import OUTAGES
+from server.monitoring import counts
 from server.runtime import Links
-from workers.messages import Request, Response
+from workers.messages import Refusal, Request, Response
 
 log = structlog.get_logger()
 
@@ -27,6 +29,19 @@ def by_method(endpoints: Mapping[str, Endpoint]) -> Endpoint:
 
 
 async def route(sites: Mapping[str, Site], links: Links, request: Request) -> Response:
+    began, status = monotonic(), 500
+    try:
+        response = await _dispatch(sites, links, request)
+        status = response.status
+    except Refusal as refusal:
+        status = refusal.status
+        raise
+    finally:
+        counts.http_request(request, status, monotonic() - began)
+    return response
+
+
+async def _dispatch(sites: Mapping[str, Site], links: Links, request: Request) -> Response:
     endpoint = sites[request.listener].get(request.path)
     if endpoint is None:
         return Response.text("Not found.\n", 404)

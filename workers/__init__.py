@@ -1,5 +1,6 @@
 """A prefork HTTP/1.1 server: a master, warm workers that serve one connection each, and a keeper."""
 
+from workers.board import BOARD
 from workers.children import request_reload
 from workers.connection import Hangup, serve_many
 from workers.master import BootFailure, supervise
@@ -9,6 +10,7 @@ from workers.sockets import listen
 from workers.systemd import inherited_sockets
 
 __all__ = [
+    "BOARD",
     "BootFailure",
     "Generation",
     "Hangup",

@@ -1,15 +1,27 @@
-"""How the master and its children stay in touch: a page of shared memory, and two pipes."""
+"""How the master and its children stay in touch: shared memory, and two pipes."""
 
 import math
 import mmap
 import os
+import time
 from contextlib import suppress
 
 from workers.options import MOST_WORKERS
 from workers.pool import Phase
+from workers.tally import Tally
 
 _RELOAD = b"reload"
 _LONGEST_MESSAGE = 511  # with its newline, the most that POSIX lets a pipe carry in one piece
+
+_KEEPERS_ROW = 1  # the master has row 0 of the tally, and the seats have the rest
+_FIRST_SEATS_ROW = 2
+
+STARTED = ("workers_started",)
+CRASHED = ("children_lost", "crashed")
+TIMED_OUT = ("children_lost", "timed_out")
+FAILED_TO_BOOT = ("children_lost", "failed_to_boot")
+RELOADED = ("reloads", "ok")
+RELOAD_FAILED = ("reloads", "failed")
 
 
 class Board:
@@ -18,11 +30,20 @@ class Board:
     def __init__(self) -> None:
         self._phases = mmap.mmap(-1, MOST_WORKERS)
         self._deadlines = memoryview(mmap.mmap(-1, 8 * MOST_WORKERS)).cast("d")
+        self.started_at = time.time()
+        self.tally = Tally(_FIRST_SEATS_ROW + MOST_WORKERS)
+        self.tally.declare([STARTED, CRASHED, TIMED_OUT, FAILED_TO_BOOT, RELOADED, RELOAD_FAILED])
+        self.tally.open_row(_KEEPERS_ROW)
 
     def claim(self, deadline: float) -> int:
         seat = self._phases.find(b"\0", 0)
         self.post(seat, Phase.BOOTING, deadline)
+        self.tally.open_row(_FIRST_SEATS_ROW + seat)
         return seat
+
+    def sit(self, seat: int | None) -> None:
+        """A child's first act. The keeper has no seat, and there are never two at once."""
+        self.tally.use_row(_KEEPERS_ROW if seat is None else _FIRST_SEATS_ROW + seat)
 
     def post(self, seat: int, phase: Phase, deadline: float = math.inf) -> None:
         self._deadlines[seat] = deadline
@@ -36,6 +57,13 @@ class Board:
 
     def connections(self) -> int:
         return self._phases[:].count(Phase.SERVING)
+
+    def census(self) -> dict[str, int]:
+        phases = self._phases[:]
+        return {each.name.lower(): phases.count(each) for each in (Phase.BOOTING, Phase.SPARE, Phase.SERVING)}
+
+
+BOARD = Board()  # one for the life of a master, so that counts outlast its reloads
 
 
 class Pipes:

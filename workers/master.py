@@ -11,7 +11,7 @@ from time import monotonic
 import structlog
 
 from workers import heap
-from workers.board import Board, Pipes
+from workers.board import BOARD, CRASHED, FAILED_TO_BOOT, RELOAD_FAILED, RELOADED, STARTED, TIMED_OUT, Pipes
 from workers.children import fork, one_line, run_keeper
 from workers.exits import OVERDUE, cause_of, is_news, reap
 from workers.options import Generation
@@ -59,7 +59,7 @@ class _Master:
         self._signals = signals
         self._pipes = pipes
         self._pool = Pool()
-        self._board = Board()
+        self._board = BOARD
         self._notifier = Notifier()
         self._seats: dict[int, int] = {}
         self._causes: dict[int, str] = {}
@@ -111,12 +111,14 @@ class _Master:
 
     def _reload_failed(self, cause: str) -> None:
         log.error("The reload failed, and the old workers go on", cause=cause)
+        self._board.tally.add(RELOAD_FAILED)
         if self._started:
             self._notifier.ready()
 
     def _promoted(self) -> None:
         self._notifier.ready()
         if self._started:
+            self._board.tally.add(RELOADED)
             log.info("Reloaded")
         else:
             self._started = True
@@ -148,6 +150,7 @@ class _Master:
 
     def _fork_worker(self, generation: Generation) -> int:
         async def main() -> None:
+            self._board.sit(seat)
             await Worker(generation, self._board, seat, self._pipes).run(self._listeners)
 
         seat = self._board.claim(monotonic() + generation.options.boot_timeout)
@@ -157,10 +160,12 @@ class _Master:
             self._board.release(seat)
             raise
         self._seats[pid] = seat
+        self._board.tally.add(STARTED)
         return pid
 
     def _fork_keeper(self, generation: Generation) -> int:
         async def main() -> None:
+            self._board.sit(None)
             for listener in self._listeners.values():
                 listener.close()
             assert generation.keeper
@@ -195,6 +200,8 @@ class _Master:
                 raise BootFailure(f"No worker could start: {cause}")
             self._reload_failed(cause)
         elif not on_trial and is_news(child, cause):
+            lost = TIMED_OUT if cause == OVERDUE else CRASHED
+            self._board.tally.add(FAILED_TO_BOOT if child.phase is Phase.BOOTING else lost)
             log.error("A child process ended", phase=child.phase.name.lower(), cause=cause)
 
 

@@ -8,7 +8,7 @@ from time import monotonic
 import structlog
 
 from workers.alarm import Alarm
-from workers.board import Board, Pipes
+from workers.board import TIMED_OUT, Board, Pipes
 from workers.children import Retirement, die_in, leave, one_line
 from workers.connection import Connection
 from workers.messages import Handler, Request, Response
@@ -96,6 +96,7 @@ class Worker:
     def _give_up(self, connection: Connection, request: Request) -> None:
         seconds = self._options.timeout
         log.error("A request timed out", method=request.method, path=request.path, seconds=seconds)
+        self._board.tally.add(TIMED_OUT)
         try:
             connection.interrupt(Response.text(f"The request took more than {seconds:g} seconds.\n", 504))
         finally:

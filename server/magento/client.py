@@ -1,9 +1,11 @@
 """Sends requests to the store. Only the write pipeline may hand it one that changes anything."""
 
 import ssl
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from time import monotonic
 from typing import Any, Self
 from urllib.parse import SplitResult, urlsplit
 
@@ -36,8 +38,15 @@ class StoreAddress:
 
 
 class StoreClient:
-    def __init__(self, address: StoreAddress, dialect: Dialect = Dialect.UP_TO_2_4_7) -> None:
+    def __init__(
+        self,
+        address: StoreAddress,
+        dialect: Dialect = Dialect.UP_TO_2_4_7,
+        observe: Callable[[errors.StoreError | None, float], None] = lambda *_: None,
+    ) -> None:
+        """`observe` is told how each request ended, and its seconds."""
         self.dialect = dialect
+        self._observe = observe
         self._address = address
         self._url = urlsplit(address.url)
         self._origin = f"{self._url.scheme}://{self._url.netloc}"
@@ -57,6 +66,16 @@ class StoreClient:
 
     async def send(self, request: StoreRequest, actor: Actor | None = None) -> Any:
         """The store's JSON answer, or a `StoreError`. Reads are tried again; writes never are."""
+        began = monotonic()
+        try:
+            answer = await self._send(request, actor)
+        except errors.StoreError as error:
+            self._observe(error, monotonic() - began)
+            raise
+        self._observe(None, monotonic() - began)
+        return answer
+
+    async def _send(self, request: StoreRequest, actor: Actor | None) -> Any:
         try:
             with anyio.fail_after(self._address.timeout):
                 answer = await self._retrying(request, actor)

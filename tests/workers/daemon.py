@@ -17,6 +17,7 @@ from workers.messages import Response
 
 FOLDER = Path(sys.argv[1])
 SLOTS = workers.Slots()
+TALLY = workers.BOARD.tally
 
 
 def record(event, **details):
@@ -31,7 +32,10 @@ async def hold(name):
 
 
 async def handle(request, settings):
+    TALLY.add(("requests", str(settings["version"])))
     match request.path.split("/")[1:]:
+        case ["totals"]:
+            return Response.json({" ".join(key): total for key, total in TALLY.totals().items()})
         case ["hold", name]:
             await hold(name)
         case ["slot", name]:
@@ -57,6 +61,7 @@ async def handle(request, settings):
 
 
 async def keep(settings):
+    TALLY.add(("keepers",))
     record("keeper started", version=settings["version"])
     if settings.get("keeper") == "crash":
         raise RuntimeError("the keeper broke")
@@ -75,6 +80,7 @@ def load():
         raise ValueError("a bad\nsetting")
     if settings.get("load") == "hold":
         asyncio.run(hold("load"))
+    TALLY.declare([("requests", str(settings["version"])), ("keepers",)])
 
     @asynccontextmanager
     async def open_worker():

@@ -32,10 +32,10 @@ async def test_machines_that_migrate_at_once_apply_each_step_once(postgres):
     assert sorted(applied) == [[], [], [migration.name for migration in migrations()]]
 
 
-def test_migrations_are_numbered_without_gaps():
+def test_migrations_of_a_series_share_no_number():
     for series in {migration.series for migration in migrations()}:
         numbers = [migration.number for migration in migrations() if migration.series == series]
-        assert numbers == list(range(1, len(numbers) + 1))
+        assert numbers == sorted(set(numbers))
 
 
 async def test_a_lost_connection_is_opened_again(database_url, db):

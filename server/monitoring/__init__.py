@@ -1,0 +1,1 @@
+"""What the daemon tells a load balancer and Prometheus about itself."""
