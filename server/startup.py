@@ -6,10 +6,12 @@ from contextlib import AbstractContextManager, asynccontextmanager, contextmanag
 
 import asyncpg
 
-from server import app, keeper
+from server import app
 from server.db.connection import OUTAGES, Connection, connect
 from server.db.migrate import migrate, migrations
+from server.db.room import room
 from server.db.snapshots import save_model
+from server.doctor.capacity import why_over_budget
 from server.errors import OperatorError
 from server.interrupts import never_halfway
 from server.magento.client import StoreClient
@@ -45,6 +47,11 @@ async def operator_connection(url: str) -> AsyncIterator[Connection]:
 async def make_ready(db: Connection) -> list[str]:
     """Migrate, and check that we may use every table. Returns the names of the migrations applied."""
     applied = await migrate(db)
+    await check_privileges(db)
+    return applied
+
+
+async def check_privileges(db: Connection) -> None:
     lacking = await db.fetchrow(
         """SELECT current_user, privilege, name
            FROM unnest($1::text[]) name, unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) privilege
@@ -56,20 +63,11 @@ async def make_ready(db: Connection) -> list[str]:
         raise OperatorError(
             f"The database user {user} lacks {privilege} on {table}: grant it, or connect as the owner."
         )
-    return applied
 
 
 async def check_connection_budget(settings: Settings, db: Connection) -> None:
-    available = await db.fetchval(
-        """SELECT current_setting('max_connections')::int
-                  - current_setting('superuser_reserved_connections')::int"""
-    )
-    needed = settings.max_workers + keeper.DATABASE_CONNECTIONS + 1  # the last is the master's, in a reload
-    if needed > available:
-        raise OperatorError(
-            f"{settings.max_workers} workers and the keeper need {needed} database connections, but "
-            f"PostgreSQL allows {available}: lower STOREHAND_MAX_WORKERS or raise max_connections."
-        )
+    if reason := why_over_budget(settings, await room(db)):
+        raise OperatorError(reason)
 
 
 async def refresh_model(settings: Settings, db: Connection) -> StoreModel:

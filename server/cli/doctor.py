@@ -6,6 +6,7 @@ import typer
 
 from server.cli import new_cli
 from server.cli.output import counted, print_table
+from server.doctor.console import examine_console
 from server.doctor.database import examine_database
 from server.doctor.entrance import examine_entrance
 from server.doctor.finding import Finding, State, note
@@ -30,5 +31,5 @@ def doctor() -> None:
 
 
 async def _examine(settings: Settings) -> list[Finding]:
-    parts = (examine_store, examine_database, examine_entrance)
+    parts = (examine_store, examine_database, examine_entrance, examine_console)
     return [finding for examine in parts async for finding in examine(settings)]

@@ -3,11 +3,20 @@
 from dataclasses import dataclass
 from importlib.resources import files
 
+import anyio
+import asyncpg
+
 from server.db.connection import Connection
+from server.errors import OperatorError
 
 _SERIES = {"oauth": "oauth", "server": "server.db"}
 _LOCK = 7361_0001
 _LONGEST_SECONDS = 3600
+# Every request queues behind a migration that waits for a table. It also gives way before PostgreSQL looks
+# for a deadlock, after 1 s, and picks a worker as the victim.
+_WAIT_FOR_A_TABLE = "200ms"
+_PAUSE_SECONDS = 0.3
+ATTEMPTS = 120
 
 
 @dataclass(frozen=True)
@@ -34,8 +43,25 @@ async def pending(db: Connection) -> list[Migration]:
     return [each for each in migrations() if (each.series, each.number) not in applied]
 
 
+async def is_from_a_newer_release(db: Connection) -> bool:
+    applied = {tuple(row) for row in await db.fetch("SELECT series, number FROM migrations")}
+    return bool(applied - {(each.series, each.number) for each in migrations()})
+
+
 async def migrate(db: Connection) -> list[str]:
     """Apply what is missing, all or nothing, and return the names applied. Machines take turns."""
+    for _ in range(ATTEMPTS):
+        try:
+            return await _attempt(db)
+        except (asyncpg.LockNotAvailableError, asyncpg.DeadlockDetectedError):
+            await anyio.sleep(_PAUSE_SECONDS)
+    raise OperatorError(
+        "The database was not migrated, since a long transaction, such as a dump, holds a table. Nothing "
+        "has changed: try again when it has ended."
+    )
+
+
+async def _attempt(db: Connection) -> list[str]:
     async with db.transaction():
         await db.execute("SELECT pg_advisory_xact_lock($1)", _LOCK, timeout=_LONGEST_SECONDS)
         await db.execute(
@@ -43,6 +69,7 @@ async def migrate(db: Connection) -> list[str]:
                    series text, number integer, applied_at timestamptz NOT NULL DEFAULT now(),
                    PRIMARY KEY (series, number))"""
         )
+        await db.execute(f"SET LOCAL lock_timeout = '{_WAIT_FOR_A_TABLE}'")
         missing = await pending(db)
         for migration in missing:
             await db.execute(migration.sql, timeout=_LONGEST_SECONDS)

@@ -1,30 +1,26 @@
-"""The way to the store: its keys, clock and permissions, and the companion."""
+"""The way to the store: its keys and clock, the host that it signs, and what it offers."""
 
-import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
 from server import app
-from server.companion import gains
-from server.companion.export import shipped_version
-from server.doctor.finding import Finding, fault, fine, note
+from server.doctor.clock import MODULES_PATH, examine_store_clock
+from server.doctor.finding import Finding, fault, fine
+from server.doctor.fit import examine_companion, examine_permissions, examine_schemas
 from server.doctor.probe import NoAnswer, probe
 from server.errors import OperatorError
 from server.magento.client import StoreAddress, StoreClient
-from server.magento.companion import MODULE
-from server.magento.errors import BadSignature, StoreError
+from server.magento.errors import BadCredentials, BadSignature, StoreError
 from server.magento.facts import fetch_model
-from server.magento.model import StoreModel
 from server.magento.signing import Dialect, Signable, authorization
-from server.permissions import missing_permissions, some_of
+from server.permissions import missing_permissions
 from server.settings import Settings
-from server.tools.kit.catalogue import Catalogue
 
-_MODULES = "/rest/all/V1/modules"
-_NOTICEABLE_SECONDS = 30
-_REFUSED_SECONDS = 600  # Magento refuses a signature from further in the future
+_NEW_KEYS = (
+    "Run `storehand init` with the four keys that Magento shows under System > Extensions > Integrations. "
+    "Reauthorizing an integration replaces its access token."
+)
 
 
 async def examine_store(settings: Settings) -> AsyncIterator[Finding]:
@@ -33,91 +29,67 @@ async def examine_store(settings: Settings) -> AsyncIterator[Finding]:
     except OperatorError as error:
         yield fault("Store", str(error))
         return
-    if clock := await _clock(address):
+    if clock := await examine_store_clock(address):
         yield clock
     tools = app.declared_tools(settings)
     async with StoreClient(address) as client:
         try:
             model = await fetch_model(client, graphql=settings.graphql)
         except StoreError as error:
-            origin = await _signed_origin(address) if isinstance(error, BadSignature) else None
-            yield origin or fault("Store", str(error))
+            yield fault("Store", await _diagnosis(address, error))
             return
         yield fine("Store", f"{address.url} accepts the keys.")
         missing = await missing_permissions(client, model, tools)
-    for resource, uses in missing.items():
-        yield note("Permissions", f"The integration lacks {resource}. Tick it for {some_of(uses)}.")
-    if not missing and model.routes is not None:
-        yield fine("Permissions", "The integration has all that the tools need.")
-    for finding in (*_schemas(model, settings), *_companion(model, tools)):
+    for finding in (
+        *examine_permissions(model, missing),
+        *examine_schemas(model, settings),
+        *examine_companion(model, tools),
+    ):
         yield finding
 
 
-async def _clock(address: StoreAddress) -> Finding | None:
-    try:
-        answer = await probe("GET", address.url + _MODULES, address.tls)
-        ahead = time.time() - parsedate_to_datetime(answer.headers.get("date", "")).timestamp()
-    except (NoAnswer, ValueError):
-        return None
-    if abs(ahead) < _NOTICEABLE_SECONDS:
-        return fine("Clock", "This machine's agrees with the store's.")
-    return (fault if ahead > _REFUSED_SECONDS else note)(
-        "Clock",
-        f"This machine's is {abs(ahead):.0f} s {'ahead of' if ahead > 0 else 'behind'} the store's, and "
-        "signatures carry the time. Run NTP on both.",
-    )
+async def _diagnosis(address: StoreAddress, error: StoreError) -> str:
+    if isinstance(error, BadSignature):
+        return await _signed_origin(address) or str(error)
+    if isinstance(error, BadCredentials) and "integration's keys:" in str(error):
+        return f"{str(error).rstrip('.')}. {_NEW_KEYS}"
+    return str(error)
 
 
-async def _signed_origin(address: StoreAddress) -> Finding | None:
-    """Wrong secrets and a wrong origin get the same 401, so try the origins that a proxy can cause."""
+async def _signed_origin(address: StoreAddress) -> str | None:
+    """Wrong secrets and a wrong origin get the same 401. Only the signature varies, never where we send."""
     url = urlsplit(address.url)
-    own, host = f"{url.scheme}://{url.netloc}", url.netloc.removesuffix(f":{url.port}")
-    origins = {f"{scheme}://{netloc}" for scheme in ("http", "https") for netloc in (url.netloc, host)} - {
-        own
-    }
-    for origin in sorted(origins):
-        signable = Signable("GET", origin, url.path + _MODULES, {})
+    own = f"{url.scheme}://{url.netloc}"
+    for origin, fix in _mistaken_origins(address.url):
+        signable = Signable("GET", origin, url.path + MODULES_PATH, {})
         headers = {"Authorization": authorization(address.credentials, signable, Dialect.UP_TO_2_4_7)}
         with suppress(NoAnswer):
-            if (await probe("GET", address.url + _MODULES, address.tls, headers)).status == 200:
-                fix = (
-                    "pass the port on, with `fastcgi_param HTTP_HOST $http_host` in nginx"
-                    if origin.startswith(f"{url.scheme}:")
-                    else "tell PHP the scheme that clients use, with `fastcgi_param HTTPS` in nginx"
-                )
-                return fault(
-                    "Store",
+            if (await probe("GET", address.url + MODULES_PATH, address.tls, headers)).status == 200:
+                return (
                     f"The keys are right, but Magento takes itself for {origin}, not {own}, and so rejects "
-                    f"our signatures. Have its web server {fix}.",
+                    f"our signatures. Have its web server {fix}."
                 )
     return None
 
 
-def _schemas(model: StoreModel, settings: Settings) -> Iterator[Finding]:
-    if not model.rest_schema.operations:
-        yield note("Abilities", "The store hides /rest/all/schema, so there are no REST abilities.")
-    if settings.graphql and (reason := model.graphql_schema.missing_because):
-        yield note("Abilities", f"There are no GraphQL abilities: {reason.rstrip('.')}.")
-
-
-def _companion(model: StoreModel, tools: Catalogue) -> Iterator[Finding]:
-    if model.companion and model.why_no_companion:
-        yield fault("Companion", f"It is not used, since {model.why_no_companion}.")
-    elif model.companion:
-        shipped = (
-            ""
-            if model.companion.version == shipped_version()
-            else f" This Storehand ships {shipped_version()}."
-        )
-        yield fine("Companion", f"{MODULE} {model.companion.version} fits.{shipped}")
-    elif MODULE in model.modules:
-        yield fault(
-            "Companion", "It is enabled, but its routes are missing. Run `bin/magento setup:upgrade`."
-        )
-    else:
-        areas = gains.tools_by_area(tools)
-        yield note(
-            "Companion",
-            f"It is not installed; `storehand companion export DIR` writes it out. It would add "
-            f"{sum(map(len, areas.values()))} tools ({', '.join(areas)}). {' '.join(gains.IMPROVEMENTS)}",
-        )
+def _mistaken_origins(store_url: str) -> Iterator[tuple[str, str]]:
+    """What a proxy can make of the store's origin, each with its cure."""
+    url = urlsplit(store_url)
+    twin = url.netloc.removeprefix("www.") if url.netloc.startswith("www.") else f"www.{url.netloc}"
+    hosts = {
+        twin: "pass the host on unchanged, with `proxy_set_header Host $http_host` in nginx",
+        url.netloc.removesuffix(f":{url.port}"): (
+            "pass the port on, with `fastcgi_param HTTP_HOST $http_host` in nginx"
+        ),
+        url.netloc: "",
+    }
+    schemes = {
+        url.scheme: "",
+        "https" if url.scheme == "http" else "http": (
+            "tell PHP the scheme that clients use, with `fastcgi_param HTTPS` in nginx"
+        ),
+    }
+    for scheme, scheme_fix in schemes.items():
+        for host, host_fix in hosts.items():
+            if fix := ", and ".join(filter(None, (scheme_fix, host_fix))):
+                yield f"{scheme}://{host}", fix
