@@ -36,10 +36,10 @@ from tests.support.tokens import owner_token
 ATTRIBUTES, OPTIONS, CATEGORIES = 200, 20, 500
 
 
-def measure_abilities(rounds, seconds):
+def measure_abilities(front, rounds, seconds):
     with running_demo_store(orders=0) as demo:
         store = Store(demo.base_url, asdict(KEYS))
-        yield from _listing(store, rounds, seconds)
+        yield from _listing(front, store, rounds, seconds)
         model = asyncio.run(store.model())
     if has_recordings():
         schemas = {name: getattr(recorded_model(), name) for name in ("rest_schema", "graphql_schema")}
@@ -49,7 +49,7 @@ def measure_abilities(rounds, seconds):
     yield _booting(settings, model, rounds)
 
 
-def _listing(store, rounds, seconds):
+def _listing(front, store, rounds, seconds):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-")))
         database_url = stack.enter_context(private_cluster(folder))
@@ -57,13 +57,13 @@ def _listing(store, rounds, seconds):
             running_daemon(database_url, store, allow_writes=True, model_refresh_seconds=3600)
         )
         token = owner_token(database_url)
-        ours, listed = asked(daemon.port, token, "tools/list")
+        ours, listed = asked(stack.enter_context(front(daemon.port)), token, "tools/list")
         (tools_file := folder / "tools.json").write_text(json.dumps(listed["tools"]))
         theirs = []
         for _ in range(min(cores(), CONNECTIONS)):
             arguments = (database_url, store.settings["store_url"], str(tools_file))
             port, _ = stack.enter_context(serving_module("baseline", *arguments))
-            exchange, result = asked(port, token, "tools/list")
+            exchange, result = asked(stack.enter_context(front(port)), token, "tools/list")
             assert result["tools"] == listed["tools"]
             theirs.append(exchange)
         baselines = {

@@ -64,6 +64,7 @@ async def serve(listener, database_url, store_url, tools_file=None):
 
         application = server.streamable_http_app(json_response=True, stateless_http=True)
         plain = {"access_log": False, "proxy_headers": False, "server_header": False, "log_level": "error"}
+        plain["timeout_keep_alive"] = 30  # above nginx's, which must be the one to close
         gc.freeze()
         await uvicorn.Server(uvicorn.Config(application, http="httptools", **plain)).serve([listener])
 

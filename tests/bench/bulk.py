@@ -31,24 +31,24 @@ PUTS = 10
 _UNDER_WAY = ("previewing", "queued", "running")
 
 
-def measure_bulk(rounds):
+def measure_bulk(front, rounds):
     with (
         tempfile.TemporaryDirectory(prefix="bench-") as folder,
         private_cluster(Path(folder)) as database_url,
     ):
-        yield from asyncio.run(_growth(database_url, min(rounds, 3)))
+        yield from asyncio.run(_growth(front, database_url, min(rounds, 3)))
         if has_live_store():
-            yield asyncio.run(_against_puts(database_url, live_store()))
+            yield asyncio.run(_against_puts(front, database_url, live_store()))
 
 
 def has_live_store():
     return os.environ.get("STOREHAND_LIVE_STORE_URL") and os.environ.get("STOREHAND_LIVE_DISPOSABLE") == "yes"
 
 
-async def _growth(database_url, rounds):
+async def _growth(front, database_url, rounds):
     with running_demo_store(orders=0, extra_products=10 * ROWS) as demo:
         skus = [each["sku"] for each in demo.shop.products.values()][-10 * ROWS :]
-        async with _serving(database_url, Store(demo.base_url, asdict(KEYS))) as (daemon, assistant):
+        async with _serving(front, database_url, Store(demo.base_url, asdict(KEYS))) as (daemon, assistant):
             seconds, price = {ROWS: [], 10 * ROWS: []}, 20
             with weighing(daemon.pid) as peaks:
                 for size in [*seconds] * rounds:
@@ -63,9 +63,9 @@ async def _growth(database_url, rounds):
     ]
 
 
-async def _against_puts(database_url, store):
+async def _against_puts(front, database_url, store):
     prices = await simple_prices(store, LIVE_ROWS)
-    async with _serving(database_url, store) as (_, assistant):
+    async with _serving(front, database_url, store) as (_, assistant):
         ours, change = await _reprice(assistant, {sku: price + 1 for sku, price in prices.items()})
         try:
             # These put some of the prices back, and the undo does the others.
@@ -121,12 +121,15 @@ async def carried_out(assistant, tool, /, **arguments):
 
 
 @asynccontextmanager
-async def _serving(database_url, store):
+async def _serving(front, database_url, store):
     settings = {"allow_writes": True, "default_approvals": "none", "rate_limit": 10**9}
-    with running_daemon(database_url, store, model_refresh_seconds=3600, **settings) as daemon:
+    with (
+        running_daemon(database_url, store, model_refresh_seconds=3600, **settings) as daemon,
+        front(daemon.port) as door,
+    ):
         token = await asyncio.to_thread(owner_token, database_url)
-        async with httpx2.AsyncClient(timeout=120, trust_env=False) as http:
-            yield daemon, Assistant(http, daemon.mcp_url, token)
+        async with httpx2.AsyncClient(timeout=120, trust_env=False, verify=door.tls or True) as http:
+            yield daemon, Assistant(http, door.mcp_url, token)
 
 
 @contextmanager

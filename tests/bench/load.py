@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from time import perf_counter
 
+from tests.bench.fronts import Door
 from tests.support.mcp import modern_request
 
 PATIENCE_SECONDS = 60
@@ -23,14 +24,17 @@ class WrongAnswer(Exception):
 class Exchange:
     """A request, and the body that must come back with a 200."""
 
-    port: int
+    door: Door
     request: bytes
     answer: bytes | None = None
 
 
 class Connection:
-    def __init__(self, port):
-        self.sock = socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS)
+    def __init__(self, door):
+        self.sock = socket.create_connection(("127.0.0.1", door.port), PATIENCE_SECONDS)
+        self.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if door.tls:
+            self.sock = door.tls.wrap_socket(self.sock, server_hostname="127.0.0.1")
         self._received = b""
 
     def send(self, exchange):
@@ -66,20 +70,20 @@ class Connection:
         self.sock.close()
 
 
-def tool_call(port, token, tool, **arguments):
+def tool_call(door, token, tool, **arguments):
     """An exchange whose answer has been seen to be a success, and that answer's structured result."""
-    exchange, result = asked(port, token, "tools/call", {"name": tool, "arguments": arguments})
+    exchange, result = asked(door, token, "tools/call", {"name": tool, "arguments": arguments})
     if result.get("isError") or not result.get("structuredContent"):
         raise WrongAnswer(exchange.answer.decode())
     return exchange, result["structuredContent"]
 
 
-def asked(port, token, method, params=None):
+def asked(door, token, method, params=None):
     """An exchange that has been made once, and its result."""
     headers, message = modern_request(method, params)
     body = json.dumps(message)
     headers |= {
-        "Host": f"127.0.0.1:{port}",
+        "Host": f"127.0.0.1:{door.port}",
         "Authorization": f"Bearer {token}",
         "Accept": "application/json, text/event-stream",
         "Content-Type": "application/json",
@@ -87,23 +91,23 @@ def asked(port, token, method, params=None):
     }
     lines = ["POST /mcp HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", body]
     request = "\r\n".join(lines).encode()
-    with closing(Connection(port)) as connection:
-        answer = connection.ask(Exchange(port, request))
-    return Exchange(port, request, answer), json.loads(answer).get("result", {})
+    with closing(Connection(door)) as connection:
+        answer = connection.ask(Exchange(door, request))
+    return Exchange(door, request, answer), json.loads(answer).get("result", {})
 
 
-def per_second(exchanges, seconds, *, keep_alive):
+def per_second(exchanges, seconds):
     """Keeps one request in flight for each exchange."""
     with selectors.DefaultSelector() as selector:
 
         def connect(exchange):
-            connection = Connection(exchange.port)
+            connection = Connection(exchange.door)
             selector.register(connection.sock, selectors.EVENT_READ, connection)
             return connection
 
         def proceed(connection, going_on=True):
             exchange = connection.exchange
-            if not (going_on and keep_alive) or connection.closing:
+            if not going_on or exchange.door.once or connection.closing:
                 selector.unregister(connection.sock)
                 connection.close()
                 connection = connect(exchange) if going_on else None
@@ -113,7 +117,7 @@ def per_second(exchanges, seconds, *, keep_alive):
         # Before the clock starts: this warms kept-alive connections, or else uses up the spare workers.
         connections = [connect(exchange) for exchange in exchanges]
         for connection, exchange in zip(connections, exchanges, strict=True):
-            for _ in range(WARMING_REQUESTS if keep_alive else 1):
+            for _ in range(1 if exchange.door.once else WARMING_REQUESTS):
                 connection.ask(exchange)
         answers, start = 0, perf_counter()
         for connection in connections:

@@ -44,7 +44,7 @@ _PLAIN = """
     WHERE created_at > now() - interval '1 year' GROUP BY 1, 2"""
 
 
-def measure_reports(rounds):
+def measure_reports(front, rounds):
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))
         cluster = stack.enter_context(private_cluster(Path(folder)))
@@ -53,7 +53,7 @@ def measure_reports(rounds):
         yield _backfill(small_url, store)
         large_url = _new_database(cluster, "large", like="small")
         run(_lengthen(large_url))
-        small, large = (stack.enter_context(_timing(url, store)) for url in (small_url, large_url))
+        small, large = (stack.enter_context(_timing(front, url, store)) for url in (small_url, large_url))
 
         def both(tool, period, rounds):
             sides = [partial(each, tool, period=period, **REPORTS[tool]) for each in (large, small)]
@@ -131,22 +131,23 @@ async def _lengthen(url):
 
 
 @contextmanager
-def _timing(url, store):
+def _timing(front, url, store):
     """Yields a function that gives the milliseconds of one call, through MCP."""
     run(_value(url, "VACUUM ANALYZE"))
     token = owner_token(url, ["read"])
     with (
         running_daemon(url, store, mirror=True, rate_limit=10**9, model_refresh_seconds=3600) as daemon,
-        httpx2.Client(timeout=120, trust_env=False, headers={"Authorization": f"Bearer {token}"}) as http,
+        front(daemon.port) as door,
+        httpx2.Client(timeout=120, trust_env=False, verify=door.tls or True) as http,
     ):
+        http.headers["Authorization"] = f"Bearer {token}"
 
         def milliseconds(tool, **arguments):
             headers, body = modern_request("tools/call", {"name": tool, "arguments": arguments})
-            http.post(
-                daemon.mcp_url, json={}
-            )  # an idle connection has been closed, and a fork is not the report's
+            # An idle connection has been closed, and a fork is not the report's.
+            http.post(door.mcp_url, json={})
             start = perf_counter()
-            result = http.post(daemon.mcp_url, json=body, headers=headers).json()["result"]
+            result = http.post(door.mcp_url, json=body, headers=headers).json()["result"]
             assert not result["isError"], result
             assert result["structuredContent"]["items"]
             return (perf_counter() - start) * 1000

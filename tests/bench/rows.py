@@ -7,6 +7,7 @@ from itertools import cycle, islice
 from statistics import median
 from urllib.parse import urlsplit
 
+from tests.bench.fronts import Door
 from tests.bench.load import Connection, Exchange, per_second, tool_call
 from tests.bench.stage import CONNECTIONS
 from tests.bench.steady_store import PROBE
@@ -34,8 +35,8 @@ def measure(stage, rounds, seconds):
             "SDK, a process per core": stage.baseline_on_each_core[callers],
         }
         yield from compare(f"`list_stores`, {work}", stage.ours[callers], baselines, 2)
-    bare = {"bare loop": [stage.bare] * CONNECTIONS}
-    yield from compare("A new connection for each request", stage.ours[1], bare, 0.8, keep_alive=False)
+    bare = {"bare loop": [stage.bare_anew] * CONNECTIONS}
+    yield from compare("A new connection for each request", [stage.ours_anew] * CONNECTIONS, bare, 0.8)
 
     reads = _reads(stage)
     for tool, exchange in reads.items():
@@ -43,8 +44,8 @@ def measure(stage, rounds, seconds):
     yield _memory(stage, [stage.ours[1][0], *reads.values()])
 
 
-def compare_rates(rounds, seconds, work, ours, others, target, keep_alive=True):
-    sides = [partial(per_second, each, seconds, keep_alive=keep_alive) for each in (ours, *others.values())]
+def compare_rates(rounds, seconds, work, ours, others, target):
+    sides = [partial(per_second, each, seconds) for each in (ours, *others.values())]
     our_rates, *other_rates = in_turns(rounds, sides)
     for name, rates in zip(others, other_rates, strict=True):
         ratios = sorted(our / their for our, their in zip(our_rates, rates, strict=True))
@@ -64,7 +65,7 @@ def in_turns(rounds, sides):
 
 def _reads(stage):
     def call(tool, **arguments):
-        return tool_call(stage.daemon.port, stage.tokens[0], tool, **arguments)
+        return tool_call(stage.door, stage.tokens[0], tool, **arguments)
 
     order = call("search_orders")[1]["items"][0]["order"]
     sku = call("search_products")[1]["items"][0]["sku"]
@@ -74,8 +75,8 @@ def _reads(stage):
 def _time_on_top(stage, tool, exchange, calls):
     store, rounds = stage.store, []
     store.seconds = MAGENTO_SECONDS
-    probe = Exchange(urlsplit(store.base_url).port, PROBE, b"{}")
-    with closing(Connection(exchange.port)) as ours, closing(Connection(probe.port)) as direct:
+    probe = Exchange(Door(urlsplit(store.base_url).port), PROBE, b"{}")
+    with closing(Connection(exchange.door)) as ours, closing(Connection(probe.door)) as direct:
 
         def through_us():
             before, taken = store.rounds, ours.milliseconds(exchange)
@@ -90,15 +91,17 @@ def _time_on_top(stage, tool, exchange, calls):
 
 
 def _memory(stage, calls):
-    ours, bare = _megabytes(stage.daemon.pid, calls), _megabytes(stage.bare_pid, [stage.bare])
+    ours = _megabytes(stage.daemon.pid, stage.daemon.port, calls)
+    bare = _megabytes(stage.bare_pid, stage.bare_port, [stage.bare_anew])
     work = f"Private memory of a worker after {CALLS_BEFORE_WEIGHING} calls"
     return Row(
         work, f"{ours:.1f} MB", f"bare loop: {bare:.1f} MB", f"{ours / bare:.1f} times", "12 MB", ours <= 12
     )
 
 
-def _megabytes(parent, exchanges):
-    with closing(Connection(exchanges[0].port)) as connection:
+def _megabytes(parent, port, exchanges):
+    """Past the proxy, so that one worker gets every call."""
+    with closing(Connection(Door(port))) as connection:
         for exchange in islice(cycle(exchanges), CALLS_BEFORE_WEIGHING):
             connection.ask(exchange)
         return process_serving(connection.sock.getsockname(), parent).memory_full_info().uss / 1e6

@@ -13,6 +13,7 @@ import psutil
 import workers
 from server.db.cluster import private_cluster
 from server.demo import KEYS
+from tests.bench.fronts import Door
 from tests.bench.load import Exchange, tool_call
 from tests.bench.steady_store import SteadyStore
 from tests.support.daemon import ROOT, Daemon, running_daemon
@@ -27,18 +28,26 @@ CONNECTIONS = 8
 class Stage:
     store: SteadyStore
     daemon: Daemon
+    door: Door
     tokens: list[str]
     # A `list_stores` for each connection, by the number of callers that they belong to.
     ours: dict[int, list[Exchange]]
     baseline: dict[int, list[Exchange]]
     baseline_on_each_core: dict[int, list[Exchange]]
-    bare: Exchange
+    # Each request arrives on a new connection.
+    ours_anew: Exchange
+    bare_anew: Exchange
+    bare_port: int
     bare_pid: int
 
 
 @contextmanager
-def set_stage():
+def set_stage(front):
     with ExitStack() as stack:
+
+        def door_of(port, **options):
+            return stack.enter_context(front(port, **options))
+
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))
         database_url = stack.enter_context(private_cluster(Path(folder)))
         store = stack.enter_context(running_demo_store(SteadyStore, orders=30))
@@ -48,34 +57,38 @@ def set_stage():
         )
         # The grants with which a pairing begins, so that masking is paid for.
         tokens = [owner_token(database_url, ["read"]) for _ in range(CONNECTIONS)]
-        first, views = tool_call(daemon.port, tokens[0], "list_stores")
+        door = door_of(daemon.port)
+        first, views = tool_call(door, tokens[0], "list_stores")
 
         # A process for each core, each on its own port: sharing one, they would take unequal loads.
-        ports = [
-            stack.enter_context(serving_module("baseline", database_url, store.base_url))[0]
+        doors = [
+            door_of(stack.enter_context(serving_module("baseline", database_url, store.base_url))[0])
             for _ in range(min(cores(), CONNECTIONS))
         ]
         bare_port, bare_pid = stack.enter_context(serving_module("bare_loop", database_url))
 
-        def listing(port, token):
-            exchange, result = tool_call(port, token, "list_stores")
+        def listing(door, token):
+            exchange, result = tool_call(door, token, "list_stores")
             assert result == views
             return exchange
 
-        def spread(ports):
+        def spread(doors):
             return {
-                callers: [listing(ports[n % len(ports)], tokens[n % callers]) for n in range(CONNECTIONS)]
+                callers: [listing(doors[n % len(doors)], tokens[n % callers]) for n in range(CONNECTIONS)]
                 for callers in (1, CONNECTIONS)
             }
 
         yield Stage(
             store,
             daemon,
+            door,
             tokens,
-            ours=spread([daemon.port]),
-            baseline=spread(ports[:1]),
-            baseline_on_each_core=spread(ports),
-            bare=replace(first, port=bare_port, answer=b"{}"),
+            ours=spread([door]),
+            baseline=spread(doors[:1]),
+            baseline_on_each_core=spread(doors),
+            ours_anew=replace(first, door=door_of(daemon.port, keep_alive=False)),
+            bare_anew=replace(first, door=door_of(bare_port, keep_alive=False), answer=b"{}"),
+            bare_port=bare_port,
             bare_pid=bare_pid,
         )
 

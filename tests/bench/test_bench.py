@@ -5,15 +5,16 @@ from dataclasses import replace
 import pytest
 
 from tests.bench import abilities, bulk, busy_store, companion, reports, rows
+from tests.bench.fronts import direct, through_nginx
 from tests.bench.load import WrongAnswer, per_second, tool_call
 from tests.bench.stage import set_stage
 
 pytestmark = pytest.mark.long
 
 
-@pytest.fixture(scope="module")
-def stage():
-    with set_stage() as stage:
+@pytest.fixture(scope="module", params=[through_nginx, direct])
+def stage(request):
+    with set_stage(request.param) as stage:
         yield stage
 
 
@@ -28,7 +29,7 @@ def test_every_row_is_measured_and_each_read_is_one_round(stage, monkeypatch):
 def test_the_bulk_rows_are_measured(monkeypatch):
     monkeypatch.setattr(bulk, "ROWS", 3)
     monkeypatch.delenv("STOREHAND_LIVE_STORE_URL", raising=False)
-    growth, memory = bulk.measure_bulk(rounds=1)
+    growth, memory = bulk.measure_bulk(through_nginx, rounds=1)
     assert (growth.work, memory.target) == ("Repricing 30 products, demo store", "200 MB")
 
 
@@ -45,24 +46,24 @@ def test_the_rows_of_abilities_are_measured(monkeypatch):
     monkeypatch.setattr(abilities, "cores", lambda: 1)
     monkeypatch.setattr(abilities, "CONNECTIONS", 1)
     monkeypatch.setattr(abilities, "has_recordings", lambda: False)
-    targets = [row.target for row in abilities.measure_abilities(rounds=1, seconds=0.01)]
+    targets = [row.target for row in abilities.measure_abilities(through_nginx, rounds=1, seconds=0.01)]
     assert targets == ["2 times", "2 times", "5 ms", "6 times"]
 
 
 def test_a_refusal_or_another_answer_stops_the_run(stage):
     with pytest.raises(WrongAnswer, match="401"):
-        tool_call(stage.daemon.port, "wrong", "list_stores")
+        tool_call(stage.door, "wrong", "list_stores")
     with pytest.raises(WrongAnswer, match='"isError":true'):
-        tool_call(stage.daemon.port, stage.tokens[0], "get_order", order="404404")
+        tool_call(stage.door, stage.tokens[0], "get_order", order="404404")
     with pytest.raises(WrongAnswer, match="401"):
-        tool_call(stage.baseline[1][0].port, "wrong", "list_stores")
+        tool_call(stage.baseline[1][0].door, "wrong", "list_stores")
     with pytest.raises(WrongAnswer):
-        per_second([replace(stage.ours[1][0], answer=b"{}")], 0.01, keep_alive=True)
+        per_second([replace(stage.ours[1][0], answer=b"{}")], 0.01)
 
 
 def test_the_rows_of_reports_are_measured(monkeypatch):
     monkeypatch.setattr(reports, "ORDERS", 600)
     monkeypatch.setattr(busy_store, "PRODUCTS", 40)
     monkeypatch.delenv("STOREHAND_LIVE_STORE_URL", raising=False)
-    targets = [row.target for row in reports.measure_reports(rounds=1)]
+    targets = [row.target for row in reports.measure_reports(through_nginx, rounds=1)]
     assert targets == ["200 MB", "2 times", "30 s", "10 times", "30 s", "3 times, or 50 ms"]
