@@ -7,6 +7,7 @@ import structlog
 
 import oauth
 from server.access import standing
+from server.changes import switch
 from server.console import from_magento, rendering, sessions, sign_in
 from server.console.cookie import Cookie
 from server.console.forms import posted_fields
@@ -62,7 +63,10 @@ async def _visit(pages: Sequence[Page], page: Page, view: View, request: Request
     else:
         fields = Fields(request.query)
     menu = [each for each in pages if each.menu and each.admits(admin)]
-    visit = Visit(request=request, links=links, db=db, cookie=cookie, admin=admin, menu=menu, fields=fields)
+    stop = await switch.current(db)
+    visit = Visit(
+        request=request, links=links, db=db, cookie=cookie, admin=admin, menu=menu, fields=fields, stop=stop
+    )
     try:
         if not page.admits(admin):
             await visit.audit("console_refused", path=page.path, right=page.right)

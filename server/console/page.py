@@ -9,6 +9,7 @@ from uuid import UUID
 import oauth
 from server import audit
 from server.access.admins import Admin
+from server.changes.switch import Stop
 from server.console import rendering
 from server.console.cookie import Cookie
 from server.db.connection import Connection
@@ -75,6 +76,7 @@ class Visit:
     admin: Admin
     menu: Sequence[Page]
     fields: Fields
+    stop: Stop | None  # of all writes, which every page shows
 
     @property
     def runtime(self) -> Runtime:
@@ -93,6 +95,9 @@ class Visit:
     def sections(self) -> dict[Section, list[Page]]:
         grouped = {name: [page for page in self.menu if page.section == name] for name in get_args(Section)}
         return {name: pages for name, pages in grouped.items() if pages}
+
+    def may_open(self, path: str) -> bool:
+        return any(page.path == path for page in self.menu)
 
     def is_under(self, page: Page) -> bool:
         return f"{self.request.path}/".startswith(f"{page.path}/")
