@@ -62,7 +62,26 @@ class TotpSetup:
     uri: str = field(repr=False)
 
 
-async def add_admin(db: Connection, config: oauth.Config, name: str, password: str, role: str) -> Admin:
+@dataclass(frozen=True)
+class Author:
+    """Who makes a change in the console, and from where. A command has none."""
+
+    admin_id: str | None = None
+    address: str | None = None
+
+    def event(self, name: str, about: Admin | None = None, /, **detail: object) -> oauth.Event:
+        """It is filed under its author, or with none, under the admin whom it is about."""
+        subject = self.admin_id or (about.id if about else None)
+        named = {"admin": about.name} if about and about.id != subject else {}
+        return oauth.Event(name, subject, address=self.address, detail=named | detail)
+
+
+COMMAND = Author()
+
+
+async def add_admin(
+    db: Connection, config: oauth.Config, name: str, password: str, role: str, by: Author = COMMAND
+) -> Admin:
     name = name.strip()
     if not _is_usable(name):
         raise OperatorError(f"An admin's name must be one line of 1 to {LONGEST_NAME} printable characters.")
@@ -78,8 +97,9 @@ async def add_admin(db: Connection, config: oauth.Config, name: str, password: s
         )
         if admin_id is None:
             raise OperatorError(f"There is already an admin {name!r}. Choose another name.")
-        await config.audit(db, oauth.Event("admin_added", admin_id, detail={"role": role}))
-        return await get_admin(db, name)
+        added = await get_admin(db, name)
+        await config.audit(db, by.event("admin_added", added, role=role))
+    return added
 
 
 async def find_admin(db: Connection, name: str) -> Admin | None:
@@ -113,68 +133,97 @@ async def list_admins(db: Connection) -> list[Admin]:
     return [Admin.from_row(row) for row in rows]
 
 
-async def set_password(db: Connection, config: oauth.Config, admin: Admin, password: str) -> None:
+async def set_password(
+    db: Connection,
+    config: oauth.Config,
+    admin: Admin,
+    password: str,
+    by: Author = COMMAND,
+    staying: str | None = None,
+) -> None:
     """Signs the admin out and lifts a lock on their name. Their assistants and scripts keep working."""
     _check_local(admin, "password")
     password_hash = passwords.hashed(password)
     async with db.transaction():
         await _update(db, admin, "password_hash", password_hash)
-        await sign_out(db, admin.id)
+        await sign_out(db, admin.id, staying)
         await passwords.SIGN_INS_BY_NAME.reset(db, await db.fetchval("SELECT lower($1)", admin.name))
-        await config.audit(db, oauth.Event("admin_password_changed", admin.id))
+        await config.audit(db, by.event("admin_password_changed", admin))
 
 
-async def set_role(db: Connection, config: oauth.Config, admin: Admin, role: str) -> None:
+async def set_role(
+    db: Connection, config: oauth.Config, admin: Admin, role: str, by: Author = COMMAND
+) -> None:
     """Sessions and connections read the role on every request, so it holds for them at once."""
     _check_local(admin, "role")
     async with db.transaction():
         await _check_role(db, role)
         await _update(db, admin, "role", role)
-        detail = {"before": admin.role.name, "after": role}
-        await config.audit(db, oauth.Event("admin_role_changed", admin.id, detail=detail))
+        await config.audit(db, by.event("admin_role_changed", admin, before=admin.role.name, after=role))
 
 
-async def set_active(db: Connection, config: oauth.Config, admin: Admin, active: bool) -> int:
+async def set_active(
+    db: Connection, config: oauth.Config, admin: Admin, active: bool, by: Author = COMMAND
+) -> int:
     """Returns how many connections it revoked. They do not come back with the admin."""
     async with db.transaction():
         await _update(db, admin, "active", active)
-        await config.audit(db, oauth.Event("admin_activated" if active else "admin_deactivated", admin.id))
+        await config.audit(db, by.event("admin_activated" if active else "admin_deactivated", admin))
         if active:
             return 0
         await sign_out(db, admin.id)
-        return await oauth.revoke_subject(db, config, admin.id)
+        return await oauth.revoke_subject(db, config, admin.id, actor=by.admin_id, address=by.address)
 
 
-async def remove_admin(db: Connection, config: oauth.Config, admin: Admin) -> int:
+async def remove_admin(db: Connection, config: oauth.Config, admin: Admin, by: Author = COMMAND) -> int:
     """Returns how many connections it revoked."""
     async with db.transaction():
         await _update(db, admin, "active", False)
-        revoked = await oauth.revoke_subject(db, config, admin.id)
+        revoked = await oauth.revoke_subject(db, config, admin.id, actor=by.admin_id, address=by.address)
         # Before the row goes, since the entry copies the name from it.
-        await config.audit(db, oauth.Event("admin_removed", admin.id))
+        await config.audit(db, by.event("admin_removed", admin))
         await db.execute("DELETE FROM admins WHERE id = $1", admin.id)
     return revoked
 
 
-async def enable_totp(db: Connection, config: oauth.Config, keyring: Keyring, admin: Admin) -> TotpSetup:
-    """A new seed, in place of any earlier one. Sessions that began without it end."""
-    _check_local(admin, "second factor")
-    secret = pyotp.random_base32()
-    async with db.transaction():
-        await _update(db, admin, "totp_seed", keyring.seal(secret))
-        await _update(db, admin, "totp_last_step", 0)
-        await sign_out(db, admin.id)
-        await config.audit(db, oauth.Event("admin_totp_enabled", admin.id))
+def totp_setup(config: oauth.Config, admin: Admin, secret: str | None = None) -> TotpSetup:
+    """By default with a new seed. Nothing is stored."""
+    secret = secret or pyotp.random_base32()
     # The host tells several stores apart in one app.
     account = f"{admin.name} at {urlsplit(config.public_url).hostname}".replace(":", " ")
     return TotpSetup(secret, pyotp.TOTP(secret).provisioning_uri(account, issuer_name="Storehand"))
 
 
-async def disable_totp(db: Connection, config: oauth.Config, admin: Admin) -> None:
+async def enable_totp(db: Connection, config: oauth.Config, keyring: Keyring, admin: Admin) -> TotpSetup:
+    """A new seed, in place of any earlier one."""
+    setup = totp_setup(config, admin)
+    await store_totp(db, config, admin, keyring.seal(setup.secret))
+    return setup
+
+
+async def store_totp(
+    db: Connection,
+    config: oauth.Config,
+    admin: Admin,
+    sealed_seed: str,
+    spent_step: int = 0,
+    by: Author = COMMAND,
+    staying: str | None = None,
+) -> None:
+    """Sessions that began without it end."""
+    _check_local(admin, "second factor")
+    async with db.transaction():
+        await _update(db, admin, "totp_seed", sealed_seed)
+        await _update(db, admin, "totp_last_step", spent_step)
+        await sign_out(db, admin.id, staying)
+        await config.audit(db, by.event("admin_totp_enabled", admin))
+
+
+async def disable_totp(db: Connection, config: oauth.Config, admin: Admin, by: Author = COMMAND) -> None:
     _check_local(admin, "second factor")
     async with db.transaction():
         await _update(db, admin, "totp_seed", None)
-        await config.audit(db, oauth.Event("admin_totp_disabled", admin.id))
+        await config.audit(db, by.event("admin_totp_disabled", admin))
 
 
 async def reseal(db: Connection, keyring: Keyring) -> int:
@@ -190,8 +239,12 @@ async def reseal(db: Connection, keyring: Keyring) -> int:
     return len(rows)
 
 
-async def sign_out(db: Connection, admin_id: str) -> None:
-    await db.execute("DELETE FROM console_sessions WHERE admin_id = $1", admin_id)
+async def sign_out(db: Connection, admin_id: str, staying: str | None = None) -> None:
+    """`staying` is the token of the session in which the admin has just proven themselves."""
+    await db.execute(
+        "DELETE FROM console_sessions WHERE admin_id = $1 AND token_hash IS DISTINCT FROM $2",
+        *(admin_id, oauth.digest(staying) if staying else None),
+    )
 
 
 def _check_local(admin: Admin, what: str) -> None:

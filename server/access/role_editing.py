@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from decimal import Decimal
 
-import oauth
 from server import audit
 from server.access import roles
+from server.access.admins import COMMAND, Author
+from server.access.rights import OUR_RIGHTS
 from server.access.roles import EVERYTHING, OWNER, ROLE_COLUMNS, Role
 from server.db.connection import Connection
 from server.errors import OperatorError
@@ -14,7 +16,6 @@ from server.magento.names import suggest
 from server.tools.kit.catalogue import Catalogue
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
-_OUR_RIGHTS = (roles.PAIR_CLIENTS, roles.MANAGE_CONNECTIONS, roles.APPROVE_CHANGES, roles.OPERATIONS)
 
 
 async def list_roles(db: Connection) -> list[Role]:
@@ -28,7 +29,7 @@ async def find_role(db: Connection, name: str) -> Role:
     return known[name]
 
 
-async def add_role(db: Connection, role: Role) -> None:
+async def add_role(db: Connection, role: Role, by: Author = COMMAND) -> None:
     if not _NAME.fullmatch(role.name):
         raise OperatorError(
             "A role's name has up to 40 small letters, digits, - and _, and begins with a letter."
@@ -36,18 +37,20 @@ async def add_role(db: Connection, role: Role) -> None:
     async with db.transaction():
         insert = "INSERT INTO roles (name, resources) VALUES ($1, '{}') ON CONFLICT DO NOTHING RETURNING name"
         if not await db.fetchval(insert, role.name):
-            raise OperatorError(f"There is already a role {role.name}. Change it with `storehand role set`.")
-        await _store(db, role, "role_added")
+            raise OperatorError(
+                f"There is already a role {role.name}. Change that one, or choose another name."
+            )
+        await _store(db, role, "role_added", by)
 
 
-async def save_role(db: Connection, role: Role) -> None:
+async def save_role(db: Connection, role: Role, by: Author = COMMAND) -> None:
     if role.name == OWNER and (EVERYTHING not in role.resources or role.read_only):
         raise OperatorError(f"The role {OWNER} keeps every right. Add a role with fewer instead.")
     async with db.transaction():
-        await _store(db, role, "role_changed")
+        await _store(db, role, "role_changed", by)
 
 
-async def remove_role(db: Connection, role: Role) -> None:
+async def remove_role(db: Connection, role: Role, by: Author = COMMAND) -> None:
     if role.is_magentos:
         raise OperatorError(f"{role.name} is Magento's role. Remove it there.")
     if role.name == OWNER:
@@ -59,7 +62,7 @@ async def remove_role(db: Connection, role: Role) -> None:
         ):
             raise OperatorError(f"Give another role to {holders} first.")
         await db.execute("DELETE FROM roles WHERE name = $1", role.name)
-        await audit.record(db, oauth.Event("role_removed", detail={"role": role.name}))
+        await audit.record(db, by.event("role_removed", role=role.name))
 
 
 def with_rights(role: Role, allow: Iterable[str], deny: Iterable[str], catalogue: Catalogue) -> Role:
@@ -86,12 +89,20 @@ def with_tools(role: Role, withhold: Iterable[str], offer: Iterable[str], catalo
     return replace(role, withheld_tools=(role.withheld_tools | {*withhold}) - {*offer})
 
 
+def refund_limit(text: str) -> Decimal | None:
+    if text.lower() == "none":
+        return None
+    if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,2})?", text):
+        raise OperatorError("Give the refund limit in the base currency, such as 500 or 1250.50, or `none`.")
+    return Decimal(text)
+
+
 def _rights(words: Iterable[str], catalogue: Catalogue) -> frozenset[str]:
     found: set[str] = set()
     for word in words:
         tools = [tool for tool in catalogue.values() if word in (tool.name, tool.area)]
         if not tools and not roles.RESOURCE.fullmatch(word):
-            known = sorted({*_OUR_RIGHTS, *catalogue, *(tool.area for tool in catalogue.values())})
+            known = sorted({*OUR_RIGHTS, *catalogue, *(tool.area for tool in catalogue.values())})
             raise OperatorError(f"{word!r} is no ACL resource, tool or area. {suggest(word, known)}")
         found |= (
             {each for tool in tools for each in (tool.right, *tool.more_rights) if each} if tools else {word}
@@ -99,7 +110,7 @@ def _rights(words: Iterable[str], catalogue: Catalogue) -> frozenset[str]:
     return frozenset(found)
 
 
-async def _store(db: Connection, role: Role, event: str) -> None:
+async def _store(db: Connection, role: Role, event: str, by: Author) -> None:
     resources, withheld = sorted(role.resources), sorted(role.withheld_tools)
     await db.execute(
         """UPDATE roles SET resources = CASE WHEN magento_id IS NULL THEN $2 ELSE resources END,
@@ -114,4 +125,4 @@ async def _store(db: Connection, role: Role, event: str) -> None:
         "read_only": role.read_only,
         "refund_limit": limit,
     }
-    await audit.record(db, oauth.Event(event, detail={"role": role.name, **detail}))
+    await audit.record(db, by.event(event, role=role.name, **detail))

@@ -1,6 +1,8 @@
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from server.access.roles import OPERATIONS
+from server.audit import reading
 from server.privacy import IpAddress
 from server.session import Session
 from server.tools.kit.args import ChangeId, LocalTime, Text, period
@@ -9,13 +11,6 @@ from server.tools.kit.results import Result
 from server.tools.kit.tool import Toolset
 
 tools = Toolset("ops")
-
-_MATCHING = """
-    FROM audit_log
-    WHERE ($1::text IS NULL OR starts_with(event, $1)) AND ($2::text IS NULL OR lower(admin) = lower($2))
-      AND ($3::text IS NULL OR lower(client) = lower($3)) AND ($4::text IS NULL OR detail->>'tool' = $4)
-      AND ($5::text IS NULL OR $5 IN (detail->>'change_id', detail->>'job'))
-      AND at >= coalesce($6::timestamptz, '-infinity') AND at < coalesce($7::timestamptz, 'infinity')"""
 
 
 class AuditSearch(PageArgs):
@@ -27,6 +22,10 @@ class AuditSearch(PageArgs):
     change_id: ChangeId | None = None
     created_from: LocalTime | None = None
     created_to: LocalTime | None = None
+
+    def in_zone(self, zone: ZoneInfo) -> reading.Filter:
+        created = period(self.created_from, self.created_to, zone)
+        return reading.Filter(self.event, self.admin, self.client, self.tool, self.change_id, *created)
 
 
 class AuditEntry(Result):
@@ -44,12 +43,7 @@ async def read_audit_log(session: Session, args: AuditSearch) -> Page[AuditEntry
     """Search Storehand's audit log, newest first: who changed or tried what, through which client, and the
     verdict; also refusals, approvals, sign-ins and pairings."""
     db, model = await session.db(), session.runtime.model
-    created = period(args.created_from, args.created_to, model.zone())
-    filters = (args.event, args.admin, args.client, args.tool, args.change_id, *created)
-    total = await db.fetchval(f"SELECT count(*) {_MATCHING}", *filters)
-    rows = await db.fetch(
-        f"SELECT at, event, admin, client, address, detail {_MATCHING} ORDER BY id DESC OFFSET $8 LIMIT $9",
-        *(*filters, args.offset, args.page_size),
-    )
+    wanted = args.in_zone(model.zone())
+    rows = await reading.entries(db, wanted, args.page_size, skipping=args.offset)
     entries = [AuditEntry(**dict(row) | {"at": model.local_time(row["at"])}) for row in rows]
-    return Page[AuditEntry].of(args, entries, total)
+    return Page[AuditEntry].of(args, entries, await reading.count(db, wanted))

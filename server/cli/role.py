@@ -1,8 +1,6 @@
 """`storehand role`."""
 
-import re
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from typing import Annotated
 
 import typer
@@ -14,7 +12,6 @@ from server.cli import new_cli
 from server.cli.database import Installation, on_database
 from server.cli.known import known_abilities
 from server.cli.output import counted, print_table
-from server.errors import OperatorError
 from server.tools.kit.results import money
 
 cli = new_cli(name="role", help="Manage roles: what an admin, and so their clients, may do.")
@@ -56,7 +53,7 @@ class _Edit:
         abilities, _ = await known_abilities(at)
         role = role_editing.with_tools(role, _words(self.withhold), _words(self.offer), abilities)
         if self.refund_limit is not None:
-            role = replace(role, daily_refund_limit=_limit(self.refund_limit))
+            role = replace(role, daily_refund_limit=role_editing.refund_limit(self.refund_limit))
         return role if self.read_only is None else replace(role, read_only=self.read_only)
 
 
@@ -159,11 +156,3 @@ def _ceiling(role: Role) -> str:
 
 def _words(options: list[str] | None) -> list[str]:
     return " ".join(options or ()).replace(",", " ").split()
-
-
-def _limit(text: str) -> Decimal | None:
-    if text.lower() == "none":
-        return None
-    if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,2})?", text):
-        raise OperatorError("Give the refund limit in the base currency, such as 500 or 1250.50, or `none`.")
-    return Decimal(text)

@@ -38,7 +38,7 @@ async def begin(
     await passwords.SIGN_INS_BY_NAME.count(db, name_key)
 
     right_password = passwords.matches(password, password_hash)
-    step = _totp_step(runtime.keyring, seed, code) if seed else None
+    step = totp_step(runtime.keyring, seed, code) if seed else None
     cookie = Cookie.new(runtime)
     async with db.transaction():
         # It locks the admin's row, so a change of password or standing either stops this or ends it after.
@@ -92,7 +92,7 @@ async def end(db: Connection, cookie: Cookie) -> None:
     await db.execute("DELETE FROM console_sessions WHERE token_hash = $1", oauth.digest(cookie.token))
 
 
-def _totp_step(keyring: Keyring, sealed_seed: str, code: str) -> int | None:
+def totp_step(keyring: Keyring, sealed_seed: str, code: str) -> int | None:
     """The time step that the code belongs to. RFC 6238 §5.2: one step of drift, and each step once."""
     try:
         totp = pyotp.TOTP(keyring.unseal(sealed_seed))

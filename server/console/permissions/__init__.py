@@ -1,5 +1,5 @@
-"""Admins, roles and static tokens."""
+"""Admins, roles, static tokens, and an admin's own account."""
 
-from server.console.page import Page
+from server.console.permissions import account, admins, roles, tokens
 
-PAGES: tuple[Page, ...] = ()
+PAGES = (admins.PAGE, roles.PAGE, tokens.PAGE, account.PAGE)

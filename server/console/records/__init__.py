@@ -1,5 +1,5 @@
 """What was changed, what is running, and the audit log."""
 
-from server.console.page import Page
+from server.console.records import audit_log, history, jobs
 
-PAGES: tuple[Page, ...] = ()
+PAGES = (history.PAGE, jobs.PAGE, audit_log.PAGE, audit_log.EXPORT)
