@@ -1,9 +1,10 @@
 """The rights that a role can be given, in words for whoever chooses among them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from server.access import roles
 from server.tools.kit.catalogue import Catalogue
+from server.tools.kit.tool import Tool
 
 OUR_RIGHTS = {
     roles.PAIR_CLIENTS: "Pair assistants",
@@ -22,14 +23,14 @@ OUR_RIGHTS = {
 }
 
 
-def rights_of_tools(catalogue: Catalogue) -> dict[str, dict[str, list[str]]]:
-    """By area, each right with the titles of its tools. One that two areas share is listed once."""
-    areas: dict[str, dict[str, list[str]]] = defaultdict(dict)
-    titles: dict[str, list[str]] = {}
-    for tool in sorted(catalogue.values(), key=lambda tool: tool.writes):
-        for right in {tool.right, *tool.more_rights} - OUR_RIGHTS.keys():
-            if right and right not in titles:
-                titles[right] = areas[tool.area][right] = []
-            if right:
-                titles[right].append(tool.title)
+def rights_of_tools(catalogue: Catalogue) -> dict[str, dict[str, list[Tool]]]:
+    """By area, each right with the tools that need it. A shared right is in the area that uses it most."""
+    needing: dict[str, list[Tool]] = defaultdict(list)
+    for tool in sorted(catalogue.values(), key=lambda tool: not tool.everyday):
+        for right in filter(None, {tool.right, *tool.more_rights} - OUR_RIGHTS.keys()):
+            needing[right].append(tool)
+    areas: dict[str, dict[str, list[Tool]]] = defaultdict(dict)
+    for right, tools in sorted(needing.items()):
+        [(area, _)] = Counter(tool.area for tool in tools).most_common(1)
+        areas[area][right] = tools
     return dict(sorted(areas.items()))

@@ -113,8 +113,8 @@ async def _outcome(visit: Visit, change: ChangeRecord, first_row: int = 0) -> tu
         raise oauth.NotFound(_GONE) from None
     if tool := visit.runtime.catalogue.get("get_change"):
         await audited.read(session, tool, outcome)
-    mask = session.mask()
-    if mask is None or not any(each.personal for each in outcome.changes):
+    mask, in_rows = session.mask(), (each for row in outcome.rows or () for each in row.changes or ())
+    if mask is None or not any(each.personal for each in (*outcome.changes, *in_rows)):
         return outcome, False
     return Outcome.model_validate(mask.over(lambda mask: outcome.model_dump(context=mask))), True
 

@@ -12,14 +12,14 @@ from server.console.page import Page, Visit
 from server.console.paging import Paging
 from server.console.records import change
 from server.session import Session
+from server.tools.kit.tool import BatchTool
 from workers.messages import Response
 
 # Not by the plan itself: PostgreSQL cannot look into JSON that holds a NUL.
 _JOBS = """
     job_id IS NULL AND authority = ANY($1) AND status NOT IN ('previewing', 'preview') AND replaced_by IS NULL
-    AND (apply_at IS NOT NULL OR revert_at IS NOT NULL
-         OR (SELECT true FROM batch_rows WHERE change_id = changes.id LIMIT 1)
-         OR (SELECT true FROM changes r WHERE r.job_id = changes.id LIMIT 1))"""
+    AND (apply_at IS NOT NULL OR revert_at IS NOT NULL OR tool = ANY($2)
+         OR id IN (SELECT DISTINCT job_id FROM changes WHERE job_id IS NOT NULL))"""
 _OPEN_FIRST = """
     status IN ('queued', 'running') DESC,
     (due_at IS NOT NULL OR alert IS NOT NULL OR status = 'awaiting_approval') DESC, created_at DESC, id"""
@@ -49,10 +49,14 @@ async def _show(visit: Visit) -> Response:
     if visit.fields.one("id"):
         return await change.show(visit)
     db, session = visit.db, change.session_of(visit)
-    tools = [name for name, tool in visit.runtime.abilities.items() if session.access.shows_changes_of(tool)]
-    paging = Paging(visit, await db.fetchval(f"SELECT count(*) FROM changes WHERE {_JOBS}", tools))
+    abilities = visit.runtime.abilities.items()
+    tools = (
+        [name for name, tool in abilities if session.access.shows_changes_of(tool)],
+        [name for name, tool in abilities if isinstance(tool, BatchTool)],
+    )
+    paging = Paging(visit, await db.fetchval(f"SELECT count(*) FROM changes WHERE {_JOBS}", *tools))
     found = await records.select(
-        db, f"{_JOBS} ORDER BY {_OPEN_FIRST} OFFSET $2 LIMIT $3", tools, paging.offset, paging.size
+        db, f"{_JOBS} ORDER BY {_OPEN_FIRST} OFFSET $3 LIMIT $4", *tools, paging.offset, paging.size
     )
     return visit.render(
         "jobs.html",

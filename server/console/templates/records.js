@@ -3,7 +3,8 @@
 (async function follow() {
   const main = document.querySelector("main");
   const inUse = () => main.querySelector(":popover-open, :focus-visible") || !getSelection().isCollapsed;
-  for (let followed; (followed = main.querySelector("[data-follow]")); ) {
+  // For half an hour at most, since each look keeps the session from going idle.
+  for (let followed, left = 900; left-- && (followed = main.querySelector("[data-follow]")); ) {
     await new Promise((resolve) => setTimeout(resolve, 2000));
     if (document.hidden || inUse()) continue;
     const response = await fetch(followed.dataset.follow).catch(() => null);

@@ -90,6 +90,13 @@ async def test_filters_combine_and_bad_ones_are_named(owner, log):
     assert (await owner.open("/audit", start=f"{'9' * 17}-{'9' * 18}")).status == 200
 
 
+async def test_any_detail_is_shown_as_text(owner, db):
+    detail = {"rules": {HOSTILE: None, "areas": [HOSTILE] * 9}, "job": 7, "change_id": HOSTILE, "on": False}
+    await db.execute("INSERT INTO audit_log (event, detail) VALUES ($1, $2)", HOSTILE, detail)
+    screen = await owner.open("/audit")
+    assert (screen.text().count(HOSTILE), screen.all("img"), len(screen.all("script"))) == (11, [], 1)
+
+
 @pytest.mark.parametrize(("limit", "value"), [("MOST_ENTRIES", 40), ("MOST_MEGABYTES", 0.015)])
 async def test_an_export_past_its_limit_comes_in_parts(owner, log, monkeypatch, limit, value):
     monkeypatch.setattr(export, limit, value)

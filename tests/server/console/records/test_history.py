@@ -33,6 +33,7 @@ def summaries(screen):
     return [each.text for each in screen.all("a") if each.attributes["href"].startswith("/history?id=")]
 
 
+@pytest.mark.live
 async def test_in_a_browser_a_change_is_found_read_and_undone(
     server, browser, alice, assistant, hold, shop, order, db
 ):
@@ -90,6 +91,7 @@ async def test_an_undo_never_overwrites_a_later_edit(owner, assistant, shop):
     assert (await shop.get("products/{}", shop.sku))["price"] == 44
 
 
+@pytest.mark.live
 async def test_an_undo_waits_for_approval_where_a_rule_covers_it(server, owner, hold, shop, order):
     server.configure(approval_rules=[{"areas": ["sales"]}])
     preview = await preview_undo(owner, hold)
@@ -125,6 +127,7 @@ async def test_a_role_sees_and_undoes_only_what_it_could_have_done(server, add_a
     assert "only reads" in (await preview_undo(bob, hold)).text("error")
 
 
+@pytest.mark.live
 async def test_personal_data_needs_a_role_that_could_look_it_up(
     owner, assistant, add_admin, signed_in, order
 ):
