@@ -1,5 +1,6 @@
 """Connections to PostgreSQL, and how to tell an outage from a fault of ours."""
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -12,6 +13,8 @@ from server.errors import OperatorError
 
 CONNECT_SECONDS = 5
 STATEMENT_SECONDS = 20
+
+_EVERY_COLUMN = re.compile(r"(?:SELECT|RETURNING|,|\.)\s*\*")
 
 
 class DatabaseUnavailable(OperatorError):
@@ -28,10 +31,29 @@ OUTAGES = (
 )
 
 
+class _UpgradeProof(Connection):
+    """Goes on working when a newer release adds a column.
+
+    PostgreSQL then refuses a cached `SELECT *`. asyncpg prepares it again, but cannot within a transaction,
+    which the refusal has aborted. So there, such statements are not taken from the cache.
+    """
+
+    async def fetch(self, query: str, *args: Any, **options: Any) -> Any:
+        if self.is_in_transaction() and _EVERY_COLUMN.search(query):
+            return await (await self.prepare(query, **options)).fetch(*args, **options)
+        return await super().fetch(query, *args, **options)
+
+    async def fetchrow(self, query: str, *args: Any, **options: Any) -> Any:
+        if self.is_in_transaction() and _EVERY_COLUMN.search(query):
+            return await (await self.prepare(query, **options)).fetchrow(*args, **options)
+        return await super().fetchrow(query, *args, **options)
+
+
 async def connect(url: str) -> Connection:
     try:
         db = await asyncpg.connect(
             url,
+            connection_class=_UpgradeProof,
             timeout=CONNECT_SECONDS,
             command_timeout=STATEMENT_SECONDS,
             server_settings={"application_name": "storehand"},

@@ -1,6 +1,7 @@
 """Numbered SQL migrations. `oauth` and `server` each keep their own series, applied in that order."""
 
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 
 import anyio
@@ -27,6 +28,7 @@ class Migration:
     sql: str
 
 
+@cache  # in the master, so that a release which is installed over a running one is not taken for its own
 def migrations() -> list[Migration]:
     return [
         Migration(series, int(file.name.partition("_")[0]), f"{series}/{file.name}", file.read_text("utf-8"))
