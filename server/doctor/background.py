@@ -45,14 +45,16 @@ def _changes(vitals: Vitals) -> Iterator[Finding]:
     if count := attention.left_to_a_person:
         yield fault(
             "Changes",
-            f"Outcomes that only a person can tell: {count}. Look in Magento, and at the gateway for a "
-            f"payment, then settle each {where}.",
+            f"Only a person can tell the outcome of {_some(count)}. Look in Magento, and for a payment "
+            f"at the gateway, then settle each {where}.",
         )
     if count := attention.blocked:
-        yield fault("Changes", f"Schedules that did not go as planned: {count}. Read each alert {where}.")
+        yield fault("Changes", f"The schedule of {_some(count)} went wrong. Read why {where}.")
     if count := attention.settling:
-        yield note(
-            "Changes", f"Outcomes not yet known: {count}. Do not repeat them: the keeper will look again."
-        )
+        yield note("Changes", f"The outcome of {_some(count)} is unknown. The keeper will look again.")
     if count := backlog.awaiting_approval:
-        yield note("Changes", f"Awaiting approval: {count}. Decide each {where} before it expires.")
+        yield note("Changes", f"Approval is wanted for {_some(count)}. Decide each {where}.")
+
+
+def _some(count: int) -> str:
+    return "1 change" if count == 1 else f"{count} changes"

@@ -33,12 +33,12 @@ async def _ready(request: Request, links: Links) -> Response:
     return Response.text("ready\n", headers=[_FRESH])
 
 
-async def _why_unfit(db: Connection) -> str | None:
+async def _why_unfit(db: Connection) -> str:
     if await db.fetchval("SELECT current_setting('transaction_read_only')::boolean"):
         return "The database is read-only."
     if await pending(db):
         return "The database is older than this release. Run `storehand migrate`."
-    return None
+    return ""
 
 
 async def _metrics(request: Request, links: Links) -> Response:

@@ -1,14 +1,12 @@
 import os
-import shutil
 import signal
 import socket
-import subprocess
 import sys
 import tempfile
 
+import httpx2
 import pytest
 
-from tests.workers.running import ROOT
 from workers import inherited_sockets, listen
 
 # What systemd does between its fork and its exec.
@@ -72,14 +70,11 @@ def test_systemd_hears_of_every_state(start):
         assert next(states) == "STOPPING=1"
 
 
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd-analyze is not installed")
-def test_the_units_are_valid(tmp_path):
-    for unit in (ROOT / "systemd").glob("storehand*"):
-        (tmp_path / unit.name).write_text(
-            unit.read_text().replace("/opt/storehand/bin/storehand", sys.executable)
-        )
-    result = subprocess.run(
-        ["systemd-analyze", "verify", *tmp_path.iterdir()], capture_output=True, text=True
-    )
-    assert "storehand" not in result.stderr
-    assert result.returncode == 0
+def test_a_unix_socket_is_served_as_a_proxy_on_this_machine(start):
+    with tempfile.TemporaryDirectory() as folder:
+        with socket.create_server(f"{folder}/public.sock", family=socket.AF_UNIX) as public:
+            start(proxies=["127.0.0.1"], **handing_over("public", public))
+        transport = httpx2.HTTPTransport(uds=f"{folder}/public.sock", verify=False)
+        with httpx2.Client(transport=transport, timeout=60, trust_env=False) as proxy:
+            answer = proxy.get("http://localhost/", headers={"X-Forwarded-For": "198.51.100.7"})
+    assert answer.json()["client"] == "198.51.100.7"

@@ -43,8 +43,8 @@ async def test_in_chromium_faults_come_first_with_their_fixes_and_go_once_mended
         ("store", HOSTILE),
         ("mirror", HOSTILE),
         ("keeper", "Start the daemon"),
-        ("changes", "only a person can tell: 1"),
-        ("changes", "Awaiting approval: 1"),
+        ("changes", "Only a person can tell the outcome of 1 change"),
+        ("changes", "Approval is wanted for 1 change"),
         ("companion", "storehand companion export"),
     ]:
         await expect(page.locator(f"#health-{subject}")).to_contain_text(said)

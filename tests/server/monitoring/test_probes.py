@@ -1,9 +1,14 @@
+import re
 from contextlib import suppress
 
 import pytest
 
+from server.db.snapshots import save_model
 from server.demo import Fault, proxy_page
+from server.magento.model import StoreModel
+from server.mirror import state
 from server.monitoring import probes
+from tests.support.daemon import ROOT
 from tests.support.mcp import NoSuchTool
 from tests.support.metrics import Metrics
 
@@ -108,3 +113,15 @@ async def test_a_database_from_an_older_dump_is_not_ready(db, get):
     answer = await get("/readyz")
     assert answer.status_code == 503
     assert "storehand migrate" in answer.text
+
+
+async def test_the_alerts_and_the_manual_name_the_metrics_that_there_are(server, db, scrape):
+    await state.begin(db, server.runtime)
+    await save_model(db, server.runtime.store.url, StoreModel())
+    families = (await scrape()).families
+    served = {each.name + ("_total" if each.type == "counter" else "") for each in families}
+    alerts, manual = (
+        (ROOT / name).read_text() for name in ("deploy/prometheus/alerts.yml", "docs/monitoring.md")
+    )
+    assert set(re.findall(r"storehand_\w+", alerts)) <= served
+    assert set(re.findall(r"storehand_\w+", manual)) == served
