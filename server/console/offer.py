@@ -34,6 +34,12 @@ class Offer:
         access = Access(caller, runtime.model, runtime.settings.allow_writes)
         return cls(access, list(runtime.abilities.values()), runtime.oauth.scopes)
 
+    def kept_to(self, areas: Iterable[str] | None) -> Self:
+        if areas is None:
+            return self
+        caller = replace(self.access.caller, areas=frozenset(areas))
+        return replace(self, access=replace(self.access, caller=caller))
+
     def tools(self, grants: Iterable[str], profile: str | None = None) -> list[Tool]:
         caller = replace(self.access.caller, grants=frozenset(grants), profile=profile)
         return list(filter(replace(self.access, caller=caller).opens, self.catalogue))

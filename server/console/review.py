@@ -6,6 +6,7 @@ import oauth
 from server.access.grants import READ
 from server.access.narrowing import PROFILES
 from server.access.roles import PAIR_CLIENTS
+from server.console.assistants.areas import areas_among
 from server.console.offer import Offer
 from server.console.page import Page, Visit, redirect
 from server.tools.kit.tool import Tool
@@ -18,7 +19,7 @@ def begin(visit: Visit, request: oauth.PendingRequest) -> Response:
 
 
 async def _show(visit: Visit) -> Response:
-    return _screen(visit, await _request(visit), [READ], None)
+    return await _screen(visit, await _request(visit), [READ], None)
 
 
 async def _decide(visit: Visit) -> Response:
@@ -32,7 +33,10 @@ async def _decide(visit: Visit) -> Response:
     if profile is not None and profile not in PROFILES:
         raise Refusal(400, f"There is no such profile. Choose from: {', '.join(PROFILES)}.")
     if decision != "approve":
-        return _screen(visit, request, grants, profile)
+        return await _screen(visit, request, grants, profile)
+    if why := await oauth.why_not_approvable(db, request.client, subject):
+        await visit.audit("console_refused", path=PAGE.path, client_id=request.client.id, reason=why)
+        return await _screen(visit, request, grants, profile, "Nothing was approved.")
     if beyond := set(grants).difference(Offer.of(visit.runtime, visit.admin, request).grants()):
         await visit.audit(
             "console_refused", path=PAGE.path, grants=sorted(beyond.intersection(config.scopes))
@@ -40,7 +44,9 @@ async def _decide(visit: Visit) -> Response:
         error = (
             f"You cannot give this client {min(beyond)[:64]}. Nothing was approved: check the choices below."
         )
-        return _screen(visit, request, grants, profile, error)
+        return await _screen(visit, request, grants, profile, error)
+    if (areas := _areas_kept(visit, request.client)) == []:
+        return await _screen(visit, request, grants, profile, "Leave it at least one area, or deny it.")
     await oauth.approve(
         db,
         config,
@@ -48,6 +54,7 @@ async def _decide(visit: Visit) -> Response:
         subject=subject,
         scopes=grants,
         profile=profile,
+        areas=areas,
         for_scripts=False,
         address=visit.address,
     )
@@ -63,13 +70,20 @@ async def _request(visit: Visit) -> oauth.PendingRequest:
     return await oauth.get_request(visit.db, request_id)
 
 
-def _screen(
+def _areas_kept(visit: Visit, client: oauth.Client) -> list[str] | None:
+    """None unless the admin shuts it out of some."""
+    shut = visit.fields.all("shut")
+    return [area for area in areas_among(visit.runtime, client.areas) if area not in shut] if shut else None
+
+
+async def _screen(
     visit: Visit, request: oauth.PendingRequest, grants: Sequence[str], profile: str | None, error: str = ""
 ) -> Response:
     offer = Offer.of(visit.runtime, visit.admin, request)
-    offered, in_profile = offer.grants(), offer.grants(profile)
+    narrowed = offer.kept_to(_areas_kept(visit, request.client))
+    offered, in_profile = offer.grants(), narrowed.grants(profile)
     ticked = [grant for grant in offered if grant in grants]
-    tools = offer.tools(ticked, profile)
+    tools = narrowed.tools(ticked, profile)
     return visit.render(
         "review.html",
         403 if error else 200,
@@ -83,6 +97,10 @@ def _screen(
         tools=tools,
         raw=[each for each in tools if "." in each.name],
         areas=_by_area(tools),
+        possible_areas=areas_among(visit.runtime, request.client.areas),
+        shut=visit.fields.all("shut"),
+        obstacle=await oauth.why_not_approvable(visit.db, request.client, visit.admin.id),
+        replaces=await oauth.would_replace(visit.db, request.client, visit.admin.id),
         error=error,
     )
 

@@ -103,6 +103,26 @@ def test_at_a_terminal_pairing_asks_first(sign_in, demo_daemon, tmp_path):
     assert request.tokens()["scope"] == "read"
 
 
+def test_pairing_keeps_to_the_clients_rules(storehand, sign_in, call, demo_daemon):
+    async def add_other():
+        async with connected(demo_daemon.database_url) as db:
+            await add_admin(db, "other")
+
+    run(add_other())
+    made = dict(line.split(": ") for line in storehand("client", "create", "Ruled").splitlines())
+    rules = ("--approver", "demo", "--area", "sales,stock", "--second-approval", "refuse")
+    storehand("client", "set", made["client_id"], *rules)
+    first, second = (sign_in(CLAUDE | {"client_id": made["client_id"]}) for _ in range(2))
+    assert "not one of them" in storehand.run("pair", first.code, "--admin", "other", "--yes").err
+    pair = ("--admin", "demo", "--yes")
+    assert "may not use the area 'cms'" in storehand.refusal("pair", first.code, *pair, "--area", "cms")
+    storehand("pair", first.code, *pair, "--area", "stock")
+    token = first.tokens(client_secret=made["client_secret"])["access_token"]
+    assert "Unknown tool" in call(token, "search_orders").err
+    assert "Revoke it first" in storehand.run("pair", second.code, *pair).err
+    assert "Ended 1 connection" in storehand("client", "set", made["client_id"], "--approver", "other")
+
+
 def test_a_token_is_all_that_is_printed_and_works_until_revoked(storehand, call):
     done = storehand.run("token", "create", "--admin", "demo", "--scope", "all", "--name", "nightly job")
     assert (done.status, done.err) == (0, "")

@@ -131,3 +131,12 @@ class Applicant:
 
 async def events(db, name):
     return await db.fetch("SELECT * FROM audit_log WHERE event = $1 ORDER BY id", name)
+
+
+def filled(screen):
+    """What a browser would send of the page's visible fields."""
+    fields = {each.attributes["name"]: ["".join(each.words)] for each in screen.all("textarea")}
+    for box in (each.attributes for each in screen.all("input")):
+        if "name" in box and ("checked" in box or "type" not in box):
+            fields.setdefault(box["name"], []).append(box["value"])
+    return fields
