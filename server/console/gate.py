@@ -45,7 +45,7 @@ async def _answer(endpoint: Endpoint, request: Request, links: Links) -> Respons
         log.error("database unavailable", cause=str(error) or type(error).__name__)
         response = _problem(503, "The database cannot be reached. Try again in a moment.")
         response.headers.append(("Retry-After", "5"))
-    response.headers += rendering.HEADERS
+    response.headers += rendering.headers_for(response)
     return response
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 import oauth
+from server.console import before_after
 from server.reports import charts
 from workers.messages import Response
 
@@ -31,7 +32,7 @@ def _hash_source(inline: str) -> str:
     return f"'sha256-{base64.b64encode(oauth.digest(inline)).decode()}'"
 
 
-HEADERS = (
+_HEADERS = (
     (
         "Content-Security-Policy",
         f"default-src 'none'; style-src {_hash_source(_STYLE)}; script-src {_hash_source(_SCRIPT)}; "
@@ -42,6 +43,14 @@ HEADERS = (
     ("Referrer-Policy", "same-origin"),  # under no-referrer, our own forms would arrive with `Origin: null`
     ("X-Content-Type-Options", "nosniff"),
 )
+# A frame's `srcdoc` inherits the page's policy, and content is styled inline. Styles can still load nothing.
+_WITH_FRAMES = tuple(
+    (name, value.replace(_hash_source(_STYLE), "'unsafe-inline'")) for name, value in _HEADERS
+)
+
+
+def headers_for(response: Response) -> tuple[tuple[str, str], ...]:
+    return _WITH_FRAMES if b"<iframe sandbox " in response.body else _HEADERS
 
 
 def plural(count: int, noun: str) -> str:
@@ -75,7 +84,7 @@ _templates = Environment(
     auto_reload=False,
     cache_size=-1,
 )
-_templates.globals.update(style=_STYLE, script=_SCRIPT, visit=None)
+_templates.globals.update(style=_STYLE, script=_SCRIPT, visit=None, html_pairs=before_after.pairs)
 _templates.filters.update(plural=plural, from_now=from_now, area_name=area_name, amount=amount)
 
 

@@ -38,7 +38,10 @@ _SCHEMA = build_schema(
     }
     input CategoryFilterInput { ids: FilterEqualTypeInput }
     type CategoryResult { total_count: Int, items: [CategoryTree] }
-    type StoreConfig { store_code: String, locale: String, timezone: String, base_currency_code: String }
+    type StoreConfig {
+        store_code: String, locale: String, timezone: String, base_currency_code: String
+        cms_home_page: String, cms_no_route: String, cms_no_cookies: String
+    }
     input ProductAttributeFilterInput {
         sku: FilterEqualTypeInput, category_id: FilterEqualTypeInput, price: FilterRangeTypeInput
     }
@@ -106,6 +109,9 @@ class _Storefront:
             "locale": self._view["_locale"],
             "timezone": self._view["_timezone"],
             "base_currency_code": BASE_CURRENCY,
+            "cms_home_page": "home",
+            "cms_no_route": "no-route",
+            "cms_no_cookies": "enable-cookies",
         }
 
     def categories(self, _: object, filters: Row | None = None) -> Row:

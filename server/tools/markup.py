@@ -31,6 +31,8 @@ _SCRIPT_END = re.compile(r"</script[\s/>]|\Z", _FLAGS)
 _HTML_TYPE_BODY = re.compile(r"\s*>[^<]*</div>")
 # A save in Page Builder turns it into the brace itself.
 _BRACE = re.compile(r"&(?:#0*123(?!\d)|#x0*7b(?![\da-f])|lbrace|lcub);?", _FLAGS)
+# Page Builder reads that attribute as JSON, and writes it into a style element as it is.
+_LEAVES_STYLE = re.compile(r"<|u003c|u0026|&(?:lt|amp|#)|@import", _FLAGS)
 _OUTSIDE_TAGS = {
     "a binding": re.compile(r"<!--\s*ko\s(?:(?!-->|<!--).)*", re.DOTALL),
     "a style sheet from elsewhere": re.compile(r"@import\s*(?:url|[\"'/])[^;<]*", _FLAGS),
@@ -109,13 +111,19 @@ def _scripts(html: str) -> Iterator[Code]:
             yield Code("a widget inside a tag", whole)
         elif tag.left_open:
             yield Code("a quote that is never closed", whole)
-        for name, value in tag.attributes:
-            if _HANDLER.match(name) and value:
-                yield Code("an event handler", f'{name}="{value}"')
-            elif name not in _PROSE and _ACTIVE_URL.search(re.sub(r"[\x00-\x20]", "", value).lower()):
-                yield Code("a script URL", f'{name}="{value}"')
+        yield from _in_attributes(tag)
     for kind, pattern in _OUTSIDE_TAGS.items():
         yield from (Code(kind, each[0]) for each in pattern.finditer(html))
+
+
+def _in_attributes(tag: _Tag) -> Iterator[Code]:
+    for name, value in tag.attributes:
+        if _HANDLER.match(name) and value:
+            yield Code("an event handler", f'{name}="{value}"')
+        elif name not in _PROSE and _ACTIVE_URL.search(re.sub(r"[\x00-\x20]", "", value).lower()):
+            yield Code("a script URL", f'{name}="{value}"')
+        elif name == "data-background-images" and _LEAVES_STYLE.search(value.replace("\\", "")):
+            yield Code("markup in an image's address", f'{name}="{value}"')
 
 
 def _is_player(tag: _Tag) -> bool:

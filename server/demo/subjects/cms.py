@@ -19,7 +19,7 @@ PAGE = {
     **texts("meta_title meta_keywords meta_description content_heading sort_order custom_root_template"),
     **dict.fromkeys(_DESIGN, str),
 }
-SYSTEM_PAGES = {"no-route": "No Route", "home": "Home", "enable-cookies": "No Cookies"}
+_SYSTEM_PAGES = {"no-route": "No Route", "home": "Home", "enable-cookies": "No Cookies"}
 _FRONT_NAMES = {"catalog", "catalogsearch", "checkout", "cms", "contact", "customer", "sales", "wishlist"}
 _URL_KEY = re.compile(r"[a-z0-9][a-z0-9_/-]+(\.[a-z0-9_-]+)?")
 
@@ -133,8 +133,8 @@ def _problems(call: Call, old: Row, page: Row) -> Iterator[str]:
         yield "Something went wrong while saving the page."
     if identifier in _FRONT_NAMES:
         yield "The value specified in the URL Key field would generate a URL that already exists."
-    if old.get("identifier") in SYSTEM_PAGES and identifier != old["identifier"]:
-        role = SYSTEM_PAGES[old["identifier"]]
+    if old.get("identifier") in _SYSTEM_PAGES and identifier != old["identifier"]:
+        role = _SYSTEM_PAGES[old["identifier"]]
         yield f'This identifier is reserved for "CMS {role} Page" in configuration.'
     if not _URL_KEY.fullmatch(identifier):
         yield (

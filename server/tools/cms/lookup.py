@@ -91,6 +91,12 @@ class Item:
     def shown_in(self, model: StoreModel) -> list[View]:
         return [view for view in model.views if {EVERYWHERE, view.id} & {*self.store_ids}]
 
+    def urls(self, model: StoreModel) -> list[str]:
+        """Of a page."""
+        return list(
+            dict.fromkeys(f"{view.url.rstrip('/')}/{self.identifier}" for view in self.shown_in(model))
+        )
+
 
 def view_codes(model: StoreModel, store_ids: Sequence[int]) -> list[str]:
     return [ALL_VIEWS] if EVERYWHERE in store_ids else [model.view_code(each) for each in sorted(store_ids)]
@@ -102,7 +108,7 @@ async def find(store: StoreReader, kind: Kind, name: str, view: View | None = No
     if is_id and (item := await by_id(store, kind, int(name))):
         found = [item]
     else:
-        identifier = _path_in(store.model, name) if kind is PAGE else name
+        identifier = path_in(store.model, name) if kind is PAGE else name
         found = await named(store, kind, identifier)
     if not found:
         raise ToolError(f"There is no CMS {kind.name} {name!r}. {await _hint(store, kind, name)}")
@@ -167,7 +173,8 @@ async def _views_by_asking(store: StoreReader, kind: Kind, keys: Sequence[int]) 
     }
 
 
-def _path_in(model: StoreModel, name: str) -> str:
+def path_in(model: StoreModel, name: str) -> str:
+    """Without the address of a view, if it begins with one, and without slashes at its ends."""
     if name.startswith(("http://", "https://")):
         address = name.partition("://")[2].partition("?")[0].partition("#")[0]
         bases = (urlsplit(view.url) for view in model.views)

@@ -16,17 +16,22 @@ STORES = "stores"
 LAYOUT_XML = ("layout_update_xml", "custom_layout_update_xml")
 DESIGN = ("custom_theme", "custom_root_template", "custom_theme_from", "custom_theme_to", *LAYOUT_XML)
 _COPY = ("identifier", "title", "active", "content")
-_META = ("content_heading", "meta_title", "meta_keywords", "meta_description", "page_layout")
-FIELDS = {"page": (*_COPY, *_META, "sort_order", *DESIGN), "block": _COPY}
+META = ("content_heading", "meta_title", "meta_keywords", "meta_description", "page_layout")
+FIELDS = {"page": (*_COPY, *META, "sort_order", *DESIGN), "block": _COPY}
 # Without its identifier a page gets a new one from its title. And unless the design comes again as it is,
 # Magento takes it for emptied and asks for the design right.
 _REPEATED = {"page": ("identifier", "title", "page_layout", *DESIGN), "block": ("identifier", "title")}
 
 
 def plan_save(
-    store: StoreReader, item: Item, wanted: Mapping[str, Any], store_ids: Sequence[int] | None = None
+    store: StoreReader,
+    item: Item,
+    wanted: Mapping[str, Any],
+    store_ids: Sequence[int] | None = None,
+    *,
+    undone_by: str | None = None,
 ) -> Plan:
-    """`wanted` is by Magento's field names. Its undo is update_cms_page or update_cms_block."""
+    """`wanted` is by Magento's field names. Its undo is by default update_cms_page or update_cms_block."""
     kind, model = item.kind, store.model
     after = Item(kind, {**item.record, **wanted}, item.store_ids if store_ids is None else store_ids)
     entities = sorted({entity(kind, item.identifier), entity(kind, after.identifier)})
@@ -39,7 +44,7 @@ def plan_save(
     steps = [Step(does=f"save the {kind.name}", request=_save(model, item, after, fields), fields=fields)]
     steps = steps if fields else []
     if len(fields) < len(changes):
-        restoring[STORES] = list(item.views(model))
+        restoring[STORES] = list(item.store_ids)
         steps.append(views_step(kind, item.id, after.store_ids))
     return Plan(
         summary=f"Edit {item.label} ({in_views(model, item)})",
@@ -48,7 +53,10 @@ def plan_save(
         effects=diffs(item.record, after.record, fields),
         contents=[Content(field="content", before=item.content, after=after.content)] * ("content" in fields),
         steps=steps,
-        inverse=ToolCall(tool=f"update_cms_{kind.name}", arguments={kind.name: str(item.id), **restoring}),
+        inverse=ToolCall(
+            tool=undone_by or f"update_cms_{kind.name}",
+            arguments={kind.name: str(item.id), "restoring": restoring},
+        ),
         facts={"kind": kind.name, "id": item.id},
     )
 

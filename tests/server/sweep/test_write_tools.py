@@ -21,7 +21,7 @@ from tests.support.shop import ADDRESS
 EXAMPLES = all_examples()
 WRITERS = {name: tool for name, tool in app.catalogue().items() if isinstance(tool, WriteTool)}
 # Clocks, counters and the record of what was sent, which no undo turns back.
-HISTORY = {"updated_at", "_updated_at", "now", "last_ids", "outbox"}
+HISTORY = {"updated_at", "_updated_at", "update_time", "now", "last_ids", "outbox"}
 
 
 def case(name, live):

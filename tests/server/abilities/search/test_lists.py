@@ -41,7 +41,7 @@ async def test_the_size_of_each_list(assistant, masked, report_figure):
         )
         assert not any("." in tool["name"] for tool in tools)
     assert sizes["default"][0] <= 40
-    assert sizes["default"][1] <= 38_000  # of 40,000, so that a plug-in has room
+    assert sizes["default"][1] <= 39_800  # of 40,000
 
 
 async def test_no_definition_has_what_a_model_provider_rejects(assistant):

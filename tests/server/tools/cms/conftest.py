@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def demo_options():
+    return {"orders": 0}
