@@ -3,7 +3,7 @@
 from server.changes.plan import Change, Content, Observed, Plan, Sent, Step, Sum, ToolCall, answer_to, stamp
 from server.errors import ToolError
 from server.magento.criteria import Criteria
-from server.magento.model import StoreModel
+from server.magento.model import StoreModel, View
 from server.magento.reader import StoreReader
 from server.magento.request import Route
 from server.plugins.events import Call, ChangeInfo, Finished, ToolInfo
@@ -13,6 +13,7 @@ from server.privacy import FreeText, Personal, ShopperText
 from server.tools.kit.args import Args, UndoOnly
 from server.tools.kit.pages import Page, PageArgs
 from server.tools.kit.results import Money, Result
+from server.tools.layouts.source import LayoutSource, StoredLayout
 from server.tools.sales.lookup import OneOrder, find_order
 from workers.messages import Request, Response
 
@@ -25,6 +26,7 @@ __all__ = [
     "Criteria",
     "Finished",
     "FreeText",
+    "LayoutSource",
     "Money",
     "Observed",
     "OneOrder",
@@ -42,12 +44,14 @@ __all__ = [
     "Step",
     "StoreModel",
     "StoreReader",
+    "StoredLayout",
     "Sum",
     "ToolCall",
     "ToolError",
     "ToolInfo",
     "Tools",
     "UndoOnly",
+    "View",
     "answer_to",
     "find_order",
     "stamp",

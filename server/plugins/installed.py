@@ -11,6 +11,8 @@ from server.plugins.tools import Declared, Mistake, Tools, is_dotted
 from server.settings import Settings
 from server.tools.kit.catalogue import Catalogue
 from server.tools.kit.tool import Tool
+from server.tools.layouts.built_in import BUILT_IN
+from server.tools.layouts.toolset import layout_tools
 
 
 class Plugins:
@@ -28,7 +30,7 @@ class Plugins:
 
     def tools(self, built_in: Catalogue) -> Catalogue:
         """Ours and theirs, with the abilities that need no store model."""
-        merged = dict(built_in)
+        merged = {**built_in, **self._layout_tools()}
         owners: dict[str, str] = {}
         for plugin, parts in self._loaded.items():
             with blaming(plugin):
@@ -36,6 +38,18 @@ class Plugins:
                     _claim(owners, declared.tool.name, plugin)
                     merged[declared.tool.name] = _in_place_of(built_in.get(declared.tool.name), declared)
         return merged
+
+    def _layout_tools(self) -> Catalogue:
+        sources = dict(BUILT_IN)
+        owners: dict[str, str] = {}
+        for plugin, parts in self._loaded.items():
+            with blaming(plugin):
+                for source, replaces in parts.layouts:
+                    name = f"the layout source {source.name}"
+                    _claim(owners, name, plugin)
+                    _check_replacing(name, replaces, exists=source.name in BUILT_IN)
+                    sources[source.name] = source
+        return {tool.name: tool for tool in layout_tools(sources).tools} if owners else {}
 
     def abilities(self, model: StoreModel, settings: Settings) -> Iterator[Tool]:
         """As a `Source`: all their abilities with dotted names."""

@@ -9,6 +9,7 @@ from server.magento.model import StoreModel
 from server.magento.reader import StoreReader
 from server.plugins.events import Call, Finished, ToolInfo
 from server.plugins.tools import Declared, Mistake, Tools, check_area, check_async, checked_rights
+from server.tools.layouts.source import LayoutSource
 from workers.messages import Request, Response
 
 Guard = Callable[[StoreReader, Call], Awaitable[str | None]]
@@ -21,6 +22,7 @@ HttpMethod = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 Listener = Literal["public", "console"]
 
 _Handler = TypeVar("_Handler", bound=Handler)
+_SOURCE_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 _PATH = re.compile(r"(/[A-Za-z0-9._~-]*)+")
 
 
@@ -47,6 +49,7 @@ class Parts:
     started: list[OnStarted] = field(default_factory=list)
     finished: list[OnFinished] = field(default_factory=list)
     routes: list[HttpRoute] = field(default_factory=list)
+    layouts: list[tuple[LayoutSource, bool]] = field(default_factory=list)  # and whether it replaces ours
 
 
 class Plugin:
@@ -68,6 +71,19 @@ class Plugin:
             return fill
 
         return add
+
+    def layout_source(self, source: LayoutSource, *, replaces: bool = False) -> None:
+        """Another place for the `pagebuilder_*` tools to read and write, or one of ours done differently."""
+        if not isinstance(source, LayoutSource):
+            raise Mistake(f"a layout source must be an instance of LayoutSource, not {source!r}")
+        owner = f"the layout source {source.name!r}"
+        if not _SOURCE_NAME.fullmatch(source.name) or not source.record:
+            raise Mistake(f"{owner} needs a `name` in snake_case, and words for its `record`")
+        checked_rights(owner, [source.read_right, source.write_right])
+        check_async(source.load, "store", "record", "view")
+        check_async(source.plan, "store", "stored", "view", "markup")
+        check_async(source.views, "store", "stored")
+        self._parts.layouts.append((source, replaces))
 
     def exposure_rule(self, rule: Rule) -> Rule:
         """It returns the reason why nobody may use a tool, or None. It is asked at start, not in a call."""

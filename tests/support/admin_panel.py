@@ -10,8 +10,11 @@ from dataclasses import dataclass
 import httpx2
 import pytest
 
+from tests.support.browser import new_context
+
 _VARIABLES = ("STOREHAND_LIVE_ADMIN_URL", "STOREHAND_LIVE_ADMIN_USER", "STOREHAND_LIVE_ADMIN_PASSWORD")
 _FAILURES_THAT_LOCK = 6
+_SLOW_PAGE = 240_000  # milliseconds: Magento may first compile its styles
 
 
 @dataclass
@@ -107,10 +110,29 @@ class AdminPanel:
 
 @asynccontextmanager
 async def admin_panel(store):
+    async with _signed_in(*_full_admin(store)) as panel:
+        yield panel
+
+
+@asynccontextmanager
+async def admin_in_chromium(store, browser):
+    """A page on which the full admin has signed in."""
+    url, name, password = _full_admin(store)
+    async with await new_context(browser, viewport={"width": 1500, "height": 1000}) as context:
+        context.set_default_timeout(_SLOW_PAGE)
+        page = await context.new_page()
+        await page.goto(url)
+        await page.locator("#username").fill(name)
+        await page.locator("#login").fill(password)
+        await page.get_by_role("button", name="Sign in").click()
+        await page.locator("#nav").wait_for()
+        yield page
+
+
+def _full_admin(store):
     if store.demo or not all(map(os.environ.get, _VARIABLES)):
         pytest.skip(f"it takes a real store, and {', '.join(_VARIABLES)}")
-    async with _signed_in(*(os.environ[each] for each in _VARIABLES)) as panel:
-        yield panel
+    return [os.environ[each] for each in _VARIABLES]
 
 
 @asynccontextmanager

@@ -9,6 +9,7 @@ _MODULES = """
     Quote Bundle Sales Checkout Integration ConfigurableProduct Downloadable GroupedProduct Tax Newsletter
     SalesRule Shipping OfflinePayments OfflineShipping SalesInventory Webapi
     CatalogRule CatalogSearch Cron Email Indexer MediaGallery PageCache Review Search Theme UrlRewrite Widget
+    GoogleGtag PageBuilder
 """
 _INVENTORY_MODULES = """
     Inventory InventoryApi InventoryCatalog InventoryCatalogApi InventoryReservations

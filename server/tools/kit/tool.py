@@ -128,7 +128,7 @@ class Toolset:
         return add
 
     def write(
-        self, title: str, *, right: str, read_back: ReadBack | Batcher, **traits: Unpack[WriteTraits]
+        self, title: str, *, right: str | None, read_back: ReadBack | Batcher, **traits: Unpack[WriteTraits]
     ) -> Callable[[Planning], Planning]:
         def add(function: Planning) -> Planning:
             own = self._define(function, title, right, traits)

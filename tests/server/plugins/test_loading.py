@@ -70,12 +70,13 @@ def loaded(**settings):
 
 
 def test_the_public_names_stay_and_are_all_in_the_manual():
-    promised = """Args Call Change ChangeInfo Criteria Finished FreeText Money Observed OneOrder Page PageArgs
-        Personal Plan Plugin Request Response Result Route Sent ShopperText Step StoreModel StoreReader Sum
-        ToolCall ToolError ToolInfo Tools UndoOnly answer_to find_order stamp"""
+    promised = """Args Call Change ChangeInfo Criteria Finished FreeText LayoutSource Money Observed OneOrder
+        Page PageArgs Personal Plan Plugin Request Response Result Route Sent ShopperText Step StoreModel
+        StoreReader StoredLayout Sum ToolCall ToolError ToolInfo Tools UndoOnly View answer_to find_order
+        stamp"""
     assert api.__all__ == promised.split() == sorted(name for name in vars(api) if name[0] != "_")
     for kind, methods in (
-        (api.Plugin, "exposure_rule guard on_finished on_started page route source tools"),
+        (api.Plugin, "exposure_rule guard layout_source on_finished on_started page route source tools"),
         (api.Tools, "read write"),
     ):
         assert [name for name in dir(kind) if name[0] != "_"] == methods.split()

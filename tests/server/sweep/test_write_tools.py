@@ -122,7 +122,8 @@ async def test_it_is_refused_without_the_switch_the_grant_or_the_role(name, exam
     await db.execute("UPDATE oauth_connections SET scopes = scopes || $1::text", write_grant(tool.area))
 
     await db.execute("UPDATE roles SET resources = $1 WHERE name = 'owner'", every_right - {tool.right})
-    await is_refused(owner, plan_id)
+    if tool.right:  # else its arguments say which right it needs
+        await is_refused(owner, plan_id)
     await db.execute(
         "UPDATE roles SET resources = $1, withheld_tools = $2 WHERE name = 'owner'", every_right, [name]
     )

@@ -1,0 +1,1 @@
+"""Page Builder layouts, wherever the store keeps them. `server.layouts` knows the format."""

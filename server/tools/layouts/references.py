@@ -1,0 +1,52 @@
+"""Magento saves a layout whatever it refers to, and then shows nothing in that place."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from server.layouts.nodes import Node
+from server.magento.batches import search_among
+from server.magento.criteria import Criteria
+from server.magento.reader import StoreReader, together
+from server.magento.routes import catalog, cms
+
+# By field: what it names, where that is searched, by which column, and the column's name in the answer.
+_TARGETS = {
+    "block_id": ("CMS block with the id", cms.BLOCKS, "block_id", "id"),
+    "page_id": ("CMS page with the id", cms.PAGES, "page_id", "id"),
+    "category_id": ("category with the id", catalog.CATEGORIES, "entity_id", "id"),
+    "product_id": ("product with the id", catalog.PRODUCTS, "entity_id", "id"),
+    "skus": ("product with the SKU", catalog.PRODUCTS, "sku", "sku"),
+}
+ROUTES = list(dict.fromkeys(route for _, route, _, _ in _TARGETS.values()))
+_MOST_CHECKED = 200
+_MOST_NAMED = 10
+
+
+async def missing(store: StoreReader, root: Node) -> list[str]:
+    """Warnings about what the new values name, and the store lacks."""
+    named: dict[str, dict[str, Node]] = defaultdict(dict)
+    for node in root.walk():
+        for field, key in _named_by(node):
+            named[field][key] = node
+    found = await together(*(_missing(store, field, nodes) for field, nodes in named.items()))
+    return [warning for each in found for warning in each][:_MOST_NAMED]
+
+
+def _named_by(node: Node) -> Iterator[tuple[str, str]]:
+    old = node.stored.values if node.stored else {}
+    new = {name: value for name, value in node.values.items() if value != old.get(name)}
+    for field, value in (new | (new["link"] if isinstance(new.get("link"), dict) else {})).items():
+        if field in _TARGETS:
+            yield from ((field, str(each)) for each in (value if isinstance(value, list) else [value]))
+
+
+async def _missing(store: StoreReader, field: str, nodes: dict[str, Node]) -> list[str]:
+    noun, route, column, shown = _TARGETS[field]
+    if not store.model.offers(route):
+        return []
+    keys = list(nodes)[:_MOST_CHECKED]
+    records = await search_among(store, route, column, keys, Criteria(fields=shown))
+    known = {str(each[shown]).casefold() for each in records}
+    return [
+        f"There is no {noun} {key}, which {nodes[key]} names." for key in keys if key.casefold() not in known
+    ]
