@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import Any
 
+from server import held_reads
 from server.abilities.running import Forward
+from server.access.decision import why_confirmed
 from server.audit import calls as audited
 from server.changes import pipeline
 from server.changes.outcome import ConsentNeeded, Outcome
@@ -91,7 +93,10 @@ async def run_tool(session: Session, tool: Tool, arguments: Mapping[str, Any]) -
 
 async def _run(session: Session, tool: Tool, arguments: Mapping[str, Any]) -> Result:
     check_text(arguments)
-    args = await session.arguments(tool.args, arguments)
+    if not tool.writes and why_confirmed(tool, session.access.policy) and not session.is_person:
+        args = await held_reads.confirmed_arguments(session, tool, arguments)
+    else:
+        args = await session.arguments(tool.args, arguments)
     # A write meets the guards whenever it is planned, which is not only in a call.
     if session.runtime.plugins.guards and not isinstance(tool, WriteTool):
         await guarding.check(session, tool.name, args)

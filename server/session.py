@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import anyio
 
 from server import audit
+from server.access import policy
 from server.access.agent import Agent
 from server.access.caller import Caller
 from server.access.decision import Access
@@ -66,6 +68,7 @@ class Session:
         # The user's answers by plan id, where the client can put questions to its user.
         self.consents: Mapping[str, bool] | None = None
         self.waits_for_jobs = True  # a command that runs its own job follows it instead
+        self.is_person = False  # an admin in the console, whom nobody need ask before a read
         self._turn: ExitStack | None = None
         self._has_slot = False
 
@@ -85,7 +88,14 @@ class Session:
     def full_mask(self) -> Mask:
         return Mask(self.runtime.keyring.key_for("pseudonyms"))
 
+    async def learn_policy(self) -> None:
+        """A connection brings the catalogue's restrictions with it. An admin in person may not have."""
+        if self.caller.policy is None:
+            self.caller = replace(self.caller, policy=await policy.current(await self.db()))
+            self.access = replace(self.access, caller=self.caller)
+
     async def permitted(self, name: str) -> Tool:
+        await self.learn_policy()
         if reason := self.why_withheld(name):
             # In place of a name, a caller may send any words.
             asked = self.full_mask().text(name[:255])[:64].replace("\0", "")

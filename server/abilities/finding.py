@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from server.abilities.search.profile import deletes
+from server.access.decision import why_confirmed
 from server.errors import ToolError
 from server.magento.names import suggest
 from server.session import Session, UnknownTool
@@ -94,7 +95,11 @@ async def get_ability_info(session: Session, args: NamedAbility) -> Ability:
     return Ability(
         **dict(_row(tool)),
         run_with=None if tool.only_points else "execute_ability" if tool.writes else "read_ability",
-        exposure="refused" if tool.only_points else "needs_confirmation" if _previews(tool) else "exposed",
+        exposure="refused"
+        if tool.only_points
+        else "needs_confirmation"
+        if _is_confirmed(session, tool)
+        else "exposed",
         acl_resources=list(dict.fromkeys(filter(None, (tool.right, *tool.more_rights)))),
         related_tools=[each.name for each in tool.stands_for if session.access.allows(each)] or None,
         input_schema=tool.describe_input() if tool.describe_input else input_schema(tool.args),
@@ -119,8 +124,8 @@ def _check_filter(session: Session, what: str, given: str | None, of: Callable[[
             raise ToolError(f"This connection has no {what} {given!r}. {suggest(given, known)}")
 
 
-def _previews(tool: Tool) -> bool:
-    return "confirm" in tool.args.model_fields
+def _is_confirmed(session: Session, tool: Tool) -> bool:
+    return "confirm" in tool.args.model_fields or bool(why_confirmed(tool, session.access.policy))
 
 
 def _access(tool: Tool) -> AccessKind:

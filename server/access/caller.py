@@ -8,8 +8,10 @@ from uuid import UUID
 import asyncpg
 
 import oauth
+from server.access import policy
 from server.access.admins import STANDING_COLUMNS, Admin, actor_in, admin_by_id, find_admin
 from server.access.grants import PERSONAL_DATA
+from server.access.policy import Policy
 from server.access.roles import EVERYTHING, OWNER, ROLE_COLUMNS, Role
 from server.db.connection import Connection
 from server.errors import OperatorError
@@ -35,9 +37,10 @@ class Caller:
     rate_key: str = ""
     actor: Actor | None = None  # None for a local admin
     is_due: bool = field(default=False, compare=False)  # see `standing.confirmed`
+    policy: Policy | None = field(default=None, compare=False)  # see `Session.learn_policy`
 
     @classmethod
-    def from_row(cls, row: asyncpg.Record) -> Self:
+    def from_row(cls, row: asyncpg.Record, in_force: Policy) -> Self:
         return cls(
             admin_id=row["subject"],
             admin=row["admin"],
@@ -51,6 +54,7 @@ class Caller:
             rate_key=row["rate_key"],
             actor=actor_in(row),
             is_due=row["is_due"],
+            policy=in_force,
         )
 
     @property
@@ -80,6 +84,7 @@ _BY_TOKEN = _CALLERS.format(
 _BY_CONNECTION = _CALLERS.format(
     "(SELECT *, NULL AS objection FROM oauth_usable_connections WHERE connection_id = $1) live"
 )
+_WITH_POLICY = "SELECT found.*, {} FROM ({}) found LEFT JOIN catalogue_policy ON true"
 # An unwelcome request is not counted, or a leaked token could use up its admin's allowance.
 _COUNTED = """
     WITH caller AS ({}), counted AS (
@@ -95,7 +100,7 @@ _COUNTED = """
 async def authenticate(
     db: Connection, token: str, audience: str, calls: int = 0, arrival: oauth.Arrival = _FROM_NOWHERE
 ) -> tuple[Caller, Usage] | None:
-    """Check the token, the allow-lists, the admin and the role, and count the calls, in one round trip.
+    """Check the token, the allow-lists, the admin, the role and the policy, and count calls, in one round trip.
 
     Raises `oauth.Unwelcome`.
     """
@@ -111,6 +116,8 @@ async def recognise(db: Connection, connection_id: UUID, calls: int = 0) -> tupl
 async def _admit(
     db: Connection, query: str, keys: tuple[object, ...], calls: int, arrival: oauth.Arrival = _FROM_NOWHERE
 ) -> tuple[Caller, Usage] | None:
+    at_hand = policy.last_seen()
+    query, keys = _WITH_POLICY.format(policy.columns(len(keys) + 1), query), (*keys, at_hand.version)
     if calls:
         row = await db.fetchrow(_COUNTED.format(query, len(keys) + 1), *keys, calls)
     else:
@@ -123,36 +130,40 @@ async def _admit(
         raise oauth.Unwelcome(oauth.Objection(row["objection"]), arrival, event)
     if row["idle"]:
         await oauth.touch(db, row["connection_id"])
-    return Caller.from_row(row), Usage(row["used"] - calls, row["seconds_left"]) if calls else Usage(0, 0)
+    caller = Caller.from_row(row, policy.in_row(row, at_hand))
+    return caller, Usage(row["used"] - calls, row["seconds_left"]) if calls else Usage(0, 0)
 
 
 async def local_caller(db: Connection, admin: str | None, grants: Iterable[str]) -> Caller:
     """For a command run on this machine: as the named admin, or as the operator, who holds every right."""
+    in_force = await policy.current(db)
     if admin is None:
-        return _operator(grants)
+        return operator(grants, in_force)
     found = await find_admin(db, admin)
     if found is None or not found.active:
         raise OperatorError(f"There is no active admin {admin!r}. See `storehand admin list`.")
-    return in_person(found, grants)
+    return in_person(found, grants, in_force)
 
 
 async def caller_now(db: Connection, connection_id: UUID, local_grants: Iterable[str]) -> Caller | None:
     """Who a connection is at this moment, for work done after its request; None once it has ended."""
+    in_force = await policy.current(db)
     if connection_id == OPERATOR:
-        return _operator(local_grants)
+        return operator(local_grants, in_force)
     if row := await db.fetchrow(_BY_CONNECTION, connection_id):
-        return Caller.from_row(row)
+        return Caller.from_row(row, in_force)
     admin = await admin_by_id(db, str(connection_id))
-    return in_person(admin, local_grants) if admin and admin.active else None
+    return in_person(admin, local_grants, in_force) if admin and admin.active else None
 
 
-def in_person(admin: Admin, grants: Iterable[str]) -> Caller:
+def in_person(admin: Admin, grants: Iterable[str], in_force: Policy | None = None) -> Caller:
     caller = _local(UUID(admin.id), admin.name, admin.role, grants)
-    return replace(caller, actor=admin.actor, is_due=admin.is_due)
+    return replace(caller, actor=admin.actor, is_due=admin.is_due, policy=in_force)
 
 
-def _operator(grants: Iterable[str]) -> Caller:
-    return _local(OPERATOR, "operator", Role(OWNER, frozenset({EVERYTHING})), grants)
+def operator(grants: Iterable[str], in_force: Policy) -> Caller:
+    caller = _local(OPERATOR, "operator", Role(OWNER, frozenset({EVERYTHING})), grants)
+    return replace(caller, policy=in_force)
 
 
 def _local(admin_id: UUID, admin: str, role: Role, grants: Iterable[str]) -> Caller:

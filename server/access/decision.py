@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from server.access.caller import Caller
 from server.access.grants import PERSONAL_DATA, READ, SERVICE_AREAS, write_grant
 from server.access.narrowing import PROFILES, WHOLE, Narrowing, within
+from server.access.policy import UNRESTRICTED, Policy, Restriction
 from server.changes.plan import FieldArea
 from server.magento.model import StoreModel
-from server.tools.kit.tool import Tool
+from server.tools.kit.tool import Tool, WriteTool
 
 _FIELD_RIGHTS: dict[FieldArea, str] = {
     "products": "Magento_Catalog::products",
@@ -29,6 +30,35 @@ def why_area_is_off(tool: Tool, enabled: Collection[str]) -> str | None:
     return f"the area {tool.area} is switched off (STOREHAND_ENABLED_AREAS)"
 
 
+def names_of(tool: Tool) -> tuple[str, ...]:
+    """A restriction from before the companion was installed names an extension's route by our guess."""
+    return (tool.name, *tool.guessed_names)
+
+
+def why_denied(tool: Tool, policy: Policy) -> str | None:
+    return _why_marked(tool, policy, "denied", "has denied it") if policy.denied else None
+
+
+def why_confirmed(tool: Tool, policy: Policy) -> str | None:
+    """Why each call must be confirmed by a second one, even on a connection for scripts."""
+    return _why_marked(tool, policy, "confirmed", "wants each call confirmed") if policy.confirmed else None
+
+
+def can_be_confirmed(tool: Tool) -> bool:
+    """Not the tools through which others are run, confirmed or withdrawn."""
+    return isinstance(tool, WriteTool) or not (tool.writes or tool.name == "read_ability")
+
+
+def _why_marked(tool: Tool, policy: Policy, restriction: Restriction, did: str) -> str | None:
+    for name in names_of(tool):
+        if admin := policy.marks(restriction).get(name):
+            return f"{admin} {did} in the catalogue"
+    for named in tool.stands_for:
+        if reason := _why_marked(named, policy, restriction, did):
+            return f"it stands for {named.name}, and {reason}"
+    return None
+
+
 @dataclass(frozen=True)
 class Access:
     caller: Caller
@@ -37,10 +67,21 @@ class Access:
     narrowing: Narrowing = WHOLE
     enabled_areas: Collection[str] = ()  # for `as_if_in`, which no exposure rule has seen
 
+    @property
+    def policy(self) -> Policy:
+        return self.caller.policy or UNRESTRICTED
+
+    @property
+    def unrestricted(self) -> "Access":
+        """As it would be if the catalogue denied nothing."""
+        return replace(self, caller=replace(self.caller, policy=UNRESTRICTED))
+
     def why_withheld(self, tool: Tool) -> str | None:
         """The first reason against it, for the audit log and the operator. The caller is never told."""
         if tool.denied_because:
             return tool.denied_because
+        if reason := why_denied(tool, self.policy):
+            return reason
         if self.enabled_areas and (reason := why_area_is_off(tool, self.enabled_areas)):
             return reason
         if tool.writes and not self.allow_writes:
@@ -75,7 +116,7 @@ class Access:
         for right in (tool.right, *tool.more_rights):
             if right and not role.holds(right):
                 return f"the role {role.name} lacks {right}"
-        if not role.withheld_tools.isdisjoint((tool.name, *tool.guessed_names)):
+        if not role.withheld_tools.isdisjoint(names_of(tool)):
             return f"the role {role.name} withholds it"
         if not within(caller.areas, tool):
             return f"the client may not use the area {tool.area}"

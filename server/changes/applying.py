@@ -8,7 +8,7 @@ from typing import Any
 import anyio
 import structlog
 
-from server.changes import ledger, limits, locks, records
+from server.changes import ledger, limits, locks, records, switch
 from server.changes.plan import Observed, Plan, Sent, Step, filled
 from server.changes.planning import Intent, make_plan, what_moved, write_tool
 from server.changes.records import ChangeRecord, FromNow
@@ -25,6 +25,7 @@ log = structlog.get_logger()
 _ENTITY_WAIT_SECONDS = 15
 _READ_BACK_SECONDS = 20
 _READ_AGAIN_AFTER = timedelta(seconds=10)
+_STEPS_FINISHED_WHEN_STOPPED = 3  # so that no record is left half made, while a long list is cut short
 
 
 class EntityBusy(ToolError):
@@ -131,6 +132,7 @@ async def _record_intent(db: Connection, session: Session, change: ChangeRecord,
     refund = limits.refund_of(plan)
     # On the connection that owns the change: if that has gone, so has the right to send.
     async with db.transaction():
+        await switch.check_until_commit(db)
         await limits.check_refund_ceiling(db, session, plan)
         claimed = await ledger.move(
             db,
@@ -157,8 +159,8 @@ async def _send(db: Connection, session: Session, change: ChangeRecord, plan: Pl
     answers: list[Any] = []
     kept = write_tool(session.runtime, change.tool).kept
     for step in plan.steps:
-        if answers and not await _record_progress(db, session, change, answers):
-            return Attempt(answers=answers, ending=Ending.NOT_SENT, error="The database was lost midway.")
+        if answers and (why := await _record_progress(db, session, change, answers)):
+            return Attempt(answers=answers, ending=Ending.NOT_SENT, error=why)
         try:
             answers.append(kept(plan, await session.send(filled(step.request, change.id, answers))))
         except errors.StoreError as error:
@@ -168,13 +170,15 @@ async def _send(db: Connection, session: Session, change: ChangeRecord, plan: Pl
 
 async def _record_progress(
     db: Connection, session: Session, change: ChangeRecord, answers: list[Any]
-) -> bool:
+) -> str | None:
+    """Returns the reason why the next step must not be sent, if there is one."""
     later = settling_time(session.runtime) + timedelta(seconds=session.runtime.store.timeout)
     with suppress(*OUTAGES):
-        return bool(
-            await records.update(db, change, attempt=Attempt(answers=answers), settle_at=FromNow(later))
-        )
-    return False
+        if await records.update(db, change, attempt=Attempt(answers=answers), settle_at=FromNow(later)):
+            is_long = len(change.plan.steps) - len(answers) > _STEPS_FINISHED_WHEN_STOPPED
+            stop = await switch.current(db) if is_long else None
+            return f"{stop} The remaining steps were not sent." if stop else None
+    return "The database was lost midway."
 
 
 def _ending(step: Step, error: errors.StoreError) -> Ending:

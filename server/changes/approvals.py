@@ -7,13 +7,13 @@ from server.access.caller import Caller
 from server.access.decision import Access, as_if_in
 from server.access.roles import APPROVE_CHANGES
 from server.access.standing import StandingUnknown
-from server.changes import ledger, locks, records
+from server.changes import ledger, locks, records, switch
 from server.changes.applying import EntityBusy, Moved
 from server.changes.limits import OverCeiling
 from server.changes.pipeline import proceed
 from server.changes.planning import write_tool
 from server.changes.records import ChangeRecord
-from server.changes.standing import session_of
+from server.changes.standing import session_of, why_no_longer
 from server.changes.verdict import Status
 from server.db.connection import Connection
 from server.errors import OperatorError, ToolError
@@ -68,6 +68,8 @@ async def approve(links: Links, person: Caller, change_id: str, address: str | N
     async with _deciding(links, person, change_id) as (db, change):
         if why := why_not_approvable(person, change):
             raise NotDecided(why)
+        if stop := await switch.current(db):
+            raise NotDecided(f"{stop} The change is still waiting: approve it once writes are resumed.")
         await _check_argument_rights(links, person, change)
         try:
             session = await session_of(links, change, address)
@@ -76,7 +78,7 @@ async def approve(links: Links, person: Caller, change_id: str, address: str | N
         if session is None:
             why = "The connection that asked for it has ended."
             return await _end(db, change, Status.CANCELLED, why, person, address)
-        if why := session.why_withheld(change.authority):
+        if why := why_no_longer(session, change):
             raise NotDecided(f"The connection that asked for it may no longer do so: {why}.")
         change = await records.update(db, change, decided_by=person.admin) or change
         await ledger.note(db, change, "change_approved", by=person.admin_id, address=address)

@@ -10,7 +10,7 @@ from functools import partial
 import anyio
 
 from server.access.standing import StandingUnknown
-from server.changes import ledger, locks, records
+from server.changes import ledger, locks, records, switch
 from server.changes.applying import Moved, apply
 from server.changes.batches import running as batches
 from server.changes.plan import Plan
@@ -113,10 +113,19 @@ async def give_turn(links: Links, job_id: str) -> bool:
     due = "id = $1 AND status = ANY($2) AND coalesce(resume_at <= now(), true)"
     async with locks.owning(db, job_id) as owned:
         for job in await records.select(db, due, job_id, _ACTIVE) if owned else ():
+            if await _is_paused(db, job):
+                return False
             if job.plan.batch:
                 return await batches.take_turn(db, links, job, partial(_let_others_on, links))
             return await _take_turn(db, links, job)
     return False
+
+
+async def _is_paused(db: Connection, job: ChangeRecord) -> bool:
+    """While writes are stopped, a job may still be previewed, be cancelled, or learn what became of rows."""
+    if job.status is Status.PREVIEWING or job.cancel_requested or job.settle_at:
+        return False
+    return await switch.current(db) is not None
 
 
 async def _let_others_on(links: Links) -> None:

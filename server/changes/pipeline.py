@@ -3,12 +3,21 @@
 from dataclasses import replace
 
 from server.access.patterns import matches
-from server.changes import jobs, ledger, limits, locks, records
+from server.changes import jobs, ledger, limits, locks, records, switch
 from server.changes.applying import Moved, apply
 from server.changes.batches import running as batches
 from server.changes.outcome import ConsentNeeded, Outcome
 from server.changes.plan import Plan
-from server.changes.planning import Intent, approval_for, digest, likeness, make_plan, write_tool
+from server.changes.planning import (
+    Intent,
+    approval_for,
+    check_not_denied,
+    digest,
+    likeness,
+    make_plan,
+    must_be_confirmed,
+    write_tool,
+)
 from server.changes.records import ChangeRecord, FromNow
 from server.changes.showing import outcome_of, unchanged
 from server.changes.timing import Timing
@@ -119,6 +128,8 @@ async def _go_ahead(session: Session, change: ChangeRecord) -> ChangeRecord:
     db = await session.db()
     if change.overdue:
         raise ToolError("That plan has expired, and nothing was changed. Preview again.")
+    await switch.check(db)
+    check_not_denied(session, Intent.of(change), change.plan)
     await _check_kept(session, change.timing)
     first_time = change.status is Status.PREVIEW
     if first_time and not await _user_agrees(session, change):
@@ -202,18 +213,23 @@ async def _in_one_step(session: Session, intent: Intent, call_digest: str, key: 
             _by_key(session, key, call_digest) if key else _same_call_just_now(session, call_digest)
         )
         if change is None:
+            await switch.check(db)
             plan = await _first_plan(session, intent)
             if plan.is_empty:
                 return unchanged(intent.tool, plan)
             change = await _previewed(session, intent, call_digest, plan)
-            if plan.inverse is None:
+            if why := _why_two_steps(session, intent, plan):
                 outcome = await outcome_of(session, change)
-                outcome.warnings.append(
-                    "What cannot be undone is never applied in one step. Nothing was changed."
-                )
+                outcome.warnings.append(f"{why} is never applied in one step. Nothing was changed.")
                 return outcome
             await records.update(db, change, list(Status), one_step=True, idempotency_key=key)
         return await confirm(session, change)
+
+
+def _why_two_steps(session: Session, intent: Intent, plan: Plan) -> str | None:
+    if plan.inverse is None:
+        return "What cannot be undone"
+    return "What an admin wants confirmed" if must_be_confirmed(session, intent, plan) else None
 
 
 async def _by_key(session: Session, key: str, call_digest: str) -> ChangeRecord | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from server.access.decision import as_if_in
+from server.access.decision import as_if_in, why_confirmed, why_denied
 from server.access.narrowing import WHOLE
 from server.access.patterns import matches
 from server.changes import content_guard, records
@@ -64,6 +64,7 @@ def batcher_of(runtime: Runtime, name: str) -> Batcher:
 
 async def make_plan(session: Session, intent: Intent) -> Plan:
     tool = write_tool(session.runtime, intent.tool)
+    await session.learn_policy()
     with session.reading():
         if intent.undoes and isinstance(tool, BatchTool):
             if session.runtime.plugins.guards:
@@ -105,6 +106,7 @@ def check_reach(session: Session, intent: Intent, plan: Plan) -> None:
         replace(session.access, narrowing=WHOLE),
         write_tool(session.runtime, intent.authority),
     )
+    check_not_denied(session, intent, plan)
     for name in {row.call.tool for row in plan.rows}:
         if not access.allows(write_tool(session.runtime, name)):
             raise Forbidden(f"Each row is a call of {name}, which this connection may not use.")
@@ -116,6 +118,31 @@ def check_reach(session: Session, intent: Intent, plan: Plan) -> None:
         raise Forbidden(why)
     if role.is_magentos and (why := role.why_magento_refuses(_routes_of(session.runtime, intent, plan))):
         raise Forbidden(f"Magento would refuse this change, or its revert: {why}.")
+
+
+def why_any_is_denied(session: Session, intent: Intent, plan: Plan) -> str | None:
+    """An undo or a revert needs no right to the tool that makes it, but a denied tool does nothing at all."""
+    for name in _tools_of(intent, plan):
+        tool = session.runtime.abilities.get(name)
+        if tool and why_denied(tool, session.access.policy):
+            return f"it needs {name}, which an admin has denied"
+    return None
+
+
+def check_not_denied(session: Session, intent: Intent, plan: Plan) -> None:
+    if why := why_any_is_denied(session, intent, plan):
+        raise Forbidden(f"This change cannot be made: {why}.")
+
+
+def must_be_confirmed(session: Session, intent: Intent, plan: Plan) -> bool:
+    tools = (write_tool(session.runtime, name) for name in _tools_of(intent, plan))
+    return any(why_confirmed(tool, session.access.policy) for tool in tools)
+
+
+def _tools_of(intent: Intent, plan: Plan) -> list[str]:
+    # A revert runs with nobody asked, so whatever its tool needs is settled with the change.
+    revert = [plan.inverse.tool] if plan.inverse and intent.timing.revert_at else []
+    return sorted({intent.tool, intent.authority, *revert, *(row.call.tool for row in plan.rows)})
 
 
 def _routes_of(runtime: Runtime, intent: Intent, plan: Plan) -> Iterator[Route]:
@@ -144,9 +171,7 @@ def inverse_of(change: ChangeRecord) -> Intent:
 def approval_for(runtime: Runtime, intent: Intent, plan: Plan) -> Approval | None:
     settings = runtime.settings
     rules = [*(DEFAULT_RULES[name] for name in settings.default_approvals), *settings.approval_rules]
-    # A revert runs with nobody asked, so any approval that its tool needs is given with the change.
-    revert = [plan.inverse.tool] if plan.inverse and intent.timing.revert_at else []
-    tools = sorted({intent.tool, intent.authority, *revert, *(row.call.tool for row in plan.rows)})
+    tools = _tools_of(intent, plan)
     areas = [*(write_tool(runtime, name).area for name in tools), *plan.further_areas]
     if held := [name for name in tools if matches(name, settings.abilities_needing_approval)]:
         rules.append(ApprovalRule(tools=held))

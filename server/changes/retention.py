@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from server.changes import ledger, records
+from server.changes import ledger, records, switch
 from server.changes.verdict import Status
 from server.db.connection import Connection
 
@@ -11,6 +11,8 @@ _PREVIEWS_KEPT = timedelta(hours=12)
 
 
 async def forget_old_changes(db: Connection, kept_for: timedelta) -> None:
+    await switch.keep_approvals_open(db)
+    await db.execute("DELETE FROM read_confirmations WHERE expires_at < now()")
     for change in await records.select(db, "status = 'awaiting_approval' AND expires_at < now()"):
         await ledger.move(db, change, Status.EXPIRED, only_if=[Status.AWAITING_APPROVAL])
     await db.execute(

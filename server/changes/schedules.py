@@ -9,12 +9,12 @@ from datetime import UTC, datetime, timedelta
 import structlog
 
 from server.access.standing import StandingUnknown
-from server.changes import ledger, locks, records
+from server.changes import ledger, locks, records, switch
 from server.changes.applying import EntityBusy, Moved
 from server.changes.pipeline import proceed, store_preview
-from server.changes.planning import inverse_of, make_plan
+from server.changes.planning import inverse_of, make_plan, why_any_is_denied
 from server.changes.records import ChangeRecord, FromNow
-from server.changes.standing import session_of, standing_session
+from server.changes.standing import session_of, standing_session, why_no_longer
 from server.changes.verdict import Status
 from server.db.connection import Connection
 from server.errors import ToolError
@@ -60,10 +60,11 @@ async def _attend(db: Connection, links: Links, change: ChangeRecord) -> None:
 async def _start(db: Connection, links: Links, change: ChangeRecord) -> ChangeRecord:
     if change.timing.is_over:
         return await _end(db, change, Status.CANCELLED, "Its revert_at came before it could be applied.")
+    await _wait_while_stopped(db)
     session = await session_of(links, change)
     if session is None:
         return await _end(db, change, Status.CANCELLED, "The connection that asked for it has ended.")
-    if why := session.why_withheld(change.authority):
+    if why := why_no_longer(session, change):
         if change.authorised:
             raise _Blocked(f"It may not run now: {why}.")
         return await _end(db, change, Status.CANCELLED, f"Its connection may no longer do this: {why}.")
@@ -82,6 +83,7 @@ async def _follow(db: Connection, links: Links, change: ChangeRecord) -> None:
     if change.status in _UNDER_WAY and change.setbacks:
         raise _Blocked(change.reason)
     if change.status in _UNDER_WAY or change.status is Status.SCHEDULED:
+        await _wait_while_stopped(db)
         await _set(db, change, due_at=FromNow(_LOOK_AGAIN))
     elif change.status is Status.UNKNOWN or (change.apply_at and change.status is Status.NOT_APPLIED):
         raise _Blocked("The store has not confirmed it.")
@@ -101,6 +103,8 @@ async def _revert(db: Connection, links: Links, change: ChangeRecord) -> None:
     session = await standing_session(links, change)
     try:
         intent = inverse_of(change)
+        if why := why_any_is_denied(session, intent, change.plan):
+            raise _Blocked(f"It may not be reverted now: {why}.")
         plan = await make_plan(session, intent)
     except ToolError as error:
         _raise_if_passing(error)
@@ -123,6 +127,11 @@ async def _awaits_revert(db: Connection, change: ChangeRecord) -> bool:
     # An undo that failed in part has left the rest in force.
     undo = await records.find(db, change.undone_by) if change.undone_by else None
     return not change.undone_by or (undo is not None and undo.status is Status.PARTLY_APPLIED)
+
+
+async def _wait_while_stopped(db: Connection) -> None:
+    if stop := await switch.current(db):
+        raise _Blocked(f"{stop} It goes ahead once writes are resumed.")
 
 
 def _raise_if_passing(error: ToolError) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from server.changes import records
+from server.changes import records, switch
 from server.changes.batches.showing import add_batch
 from server.changes.outcome import ROWS_IN_A_PAGE, Outcome, ShownChange, ShownRow, ShownStep
 from server.changes.plan import Plan, Row
@@ -38,6 +38,12 @@ _NEXT = {
     Status.SUPERSEDED: "Nothing was changed. Preview again.",
     Status.EXPIRED: "Nothing was changed. Preview again.",
 }
+_WHILE_STOPPED = {
+    Status.PREVIEW: "This cannot be confirmed until a person resumes writes.",
+    Status.AWAITING_APPROVAL: "This cannot be approved until a person resumes writes.",
+    Status.SCHEDULED: "If its time comes first, this is applied when a person resumes writes.",
+    **dict.fromkeys((Status.QUEUED, Status.RUNNING), "The job goes on when a person resumes writes."),
+}
 _LEFT_TO_A_PERSON = (
     "Outcome unknown, and the store cannot tell. Do not ask for it again. A person must check (for a "
     f"payment, with the gateway), and settle it {_EITHER_PLACE}."
@@ -65,6 +71,10 @@ async def outcome_of(session: Session, change: ChangeRecord, first_row: int | No
     if change.status is Status.PREVIEW:
         approval = approval_for(session.runtime, Intent.of(change), change.plan)
         outcome.needs_approval = list(approval.reasons) if approval else None
+    if change.status in _WHILE_STOPPED and (stop := await switch.current(db)):
+        outcome.warnings.append(f"{stop} {_WHILE_STOPPED[change.status]}")
+        if change.status in (Status.QUEUED, Status.RUNNING):
+            outcome.reason = f"Paused. {stop}"
     return outcome
 
 

@@ -1,10 +1,12 @@
 """In whose name, and with what rights, a change is worked on after its own request has ended."""
 
+from server.access import policy
 from server.access.admins import admin_by_id
 from server.access.agent import Agent
 from server.access.caller import Caller, caller_now
 from server.access.roles import EVERYTHING, Role
 from server.access.standing import confirmed
+from server.changes.planning import Intent, why_any_is_denied
 from server.changes.records import ChangeRecord
 from server.runtime import Links
 from server.session import Session
@@ -23,6 +25,13 @@ async def session_of(links: Links, change: ChangeRecord, address: str | None = N
     return Session(links, caller, address=address) if caller else None
 
 
+def why_no_longer(session: Session, change: ChangeRecord) -> str | None:
+    """Why a change that has waited may not go ahead now."""
+    return session.why_withheld(change.authority) or why_any_is_denied(
+        session, Intent.of(change), change.plan
+    )
+
+
 async def standing_session(links: Links, change: ChangeRecord) -> Session:
     """For a revert, which was agreed to with its change. It outlasts its connection, and its admin."""
     caller = Caller(
@@ -32,6 +41,7 @@ async def standing_session(links: Links, change: ChangeRecord) -> Session:
         connection_id=change.connection_id,
         client=change.client,
         grants=frozenset(links.runtime.oauth.scopes),
+        policy=await policy.current(await links.database.connection()),
     )
     session = Session(links, caller)
     session.agent = await agent_of(links, change)

@@ -97,7 +97,9 @@ async def cancel_change(session: Session, args: OneChange) -> Outcome:
     """Withdraw a change that awaits approval or its time, or stop a job after its current row. It acts at
     once, changes nothing in the store, and cannot be undone; rows already applied stay."""
     db, caller, change = await session.db(), session.caller, await _visible(session, args.change_id)
-    await session.permitted(change.authority)
+    # What waits for a tool that has been denied since must still be open to withdrawal.
+    if not session.access.unrestricted.allows(session.runtime.abilities[change.authority]):
+        await session.permitted(change.authority)
     if change.admin_id != caller.admin_id and not caller.role.holds(APPROVE_CHANGES):
         raise ToolError(f"Only {change.admin}, or an admin who approves changes, can cancel {change.id}.")
     if change.authorised:

@@ -25,6 +25,7 @@ COMMANDS = {
     "import": "Update products from a CSV or XLSX file.",
     "pair": "Review a client's pairing code, and approve or deny it.",
     "approve": "Decide a change that waits for a person.",
+    "writes": "Stop all changes to the store at once, and resume them.",
     "check": "Say which tools an admin or a connection may use, and why not.",
     "role": "Manage roles.",
     "admin": "Manage the admins who sign in to the console.",

@@ -35,7 +35,7 @@ async def acting_admin(at: Installation, name: str | None, scopes: Iterable[str]
 async def admin_or_operator(at: Installation, name: str | None, scopes: Iterable[str]) -> Caller:
     caller = await local_caller(at.db, name, parse_grants(scopes, at.config.scopes))
     admin = await as_magento_has_it(at, caller)
-    return in_person(admin, caller.grants) if admin else caller
+    return in_person(admin, caller.grants, caller.policy) if admin else caller
 
 
 async def as_magento_has_it(at: Installation, caller: Caller) -> admins.Admin | None:

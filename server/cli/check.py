@@ -8,7 +8,7 @@ from uuid import UUID
 import typer
 
 from server.access.caller import Caller, caller_now
-from server.access.decision import Access
+from server.access.decision import Access, why_confirmed
 from server.cli import new_cli
 from server.cli.acting import AdminOption, acting_admin, as_magento_has_it
 from server.cli.database import Installation, on_database
@@ -85,7 +85,9 @@ def _verdict(access: Access, tool: Tool) -> str:
     closed = set(map(access.model.why_closed, wanted))
     closed.add(access.caller.role.why_magento_refuses(filter(access.model.offers, tool.may_use)))
     reasons = sorted(filter(None, closed))
-    return f"allowed, in part: {'; '.join(reasons)}" if reasons else "allowed"
+    verdict = f"allowed, in part: {'; '.join(reasons)}" if reasons else "allowed"
+    held = why_confirmed(tool, access.policy)
+    return f"{verdict}; {held}" if held else verdict
 
 
 def _show_what_rest_asks(access: Access, tools: Sequence[Tool]) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 import structlog
 
 import oauth
-from server.access import standing
+from server.access import policy, standing
 from server.changes import switch
 from server.console import from_magento, rendering, sessions, sign_in
 from server.console.cookie import Cookie
@@ -63,9 +63,16 @@ async def _visit(pages: Sequence[Page], page: Page, view: View, request: Request
     else:
         fields = Fields(request.query)
     menu = [each for each in pages if each.menu and each.admits(admin)]
-    stop = await switch.current(db)
     visit = Visit(
-        request=request, links=links, db=db, cookie=cookie, admin=admin, menu=menu, fields=fields, stop=stop
+        request=request,
+        links=links,
+        db=db,
+        cookie=cookie,
+        admin=admin,
+        menu=menu,
+        fields=fields,
+        stop=await switch.current(db),
+        policy=await policy.current(db),
     )
     try:
         if not page.admits(admin):

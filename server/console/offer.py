@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import oauth
-from server.access.admins import Admin
 from server.access.caller import Caller
 from server.access.decision import Access
 from server.access.grants import PERSONAL_DATA, READ, write_grant
-from server.runtime import Runtime
+from server.console.page import Visit
 from server.tools.kit.tool import Tool
 
 
@@ -20,8 +19,8 @@ class Offer:
     known_grants: Sequence[str]
 
     @classmethod
-    def of(cls, runtime: Runtime, admin: Admin, request: oauth.PendingRequest) -> Self:
-        client = request.client
+    def of(cls, visit: Visit, request: oauth.PendingRequest) -> Self:
+        runtime, admin, client = visit.runtime, visit.admin, request.client
         caller = Caller(
             admin_id=admin.id,
             admin=admin.name,
@@ -30,6 +29,7 @@ class Offer:
             client=client.name,
             grants=frozenset(),
             areas=None if client.areas is None else frozenset(client.areas),
+            policy=visit.policy,
         )
         access = Access(caller, runtime.model, runtime.settings.allow_writes)
         return cls(access, list(runtime.abilities.values()), runtime.oauth.scopes)

@@ -14,7 +14,8 @@ _BEST_SELLERS = 8
 
 
 async def _show(visit: Visit) -> Response:
-    session = Session(visit.links, in_person(visit.admin, [READ]), address=visit.address)
+    session = Session(visit.links, in_person(visit.admin, [READ], visit.policy), address=visit.address)
+    session.is_person = True
     briefing = await _ask(session, "store_briefing")
     best = await _ask(session, "top_products", limit=_BEST_SELLERS) if briefing.data else Answer()
     return visit.render(

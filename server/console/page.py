@@ -9,6 +9,7 @@ from uuid import UUID
 import oauth
 from server import audit
 from server.access.admins import Admin
+from server.access.policy import Policy
 from server.changes.switch import Stop
 from server.console import rendering
 from server.console.cookie import Cookie
@@ -77,6 +78,7 @@ class Visit:
     menu: Sequence[Page]
     fields: Fields
     stop: Stop | None  # of all writes, which every page shows
+    policy: Policy
 
     @property
     def runtime(self) -> Runtime:

@@ -37,7 +37,7 @@ async def _decide(visit: Visit) -> Response:
     if why := await oauth.why_not_approvable(db, request.client, subject):
         await visit.audit("console_refused", path=PAGE.path, client_id=request.client.id, reason=why)
         return await _screen(visit, request, grants, profile, "Nothing was approved.")
-    if beyond := set(grants).difference(Offer.of(visit.runtime, visit.admin, request).grants()):
+    if beyond := set(grants).difference(Offer.of(visit, request).grants()):
         await visit.audit(
             "console_refused", path=PAGE.path, grants=sorted(beyond.intersection(config.scopes))
         )
@@ -79,7 +79,7 @@ def _areas_kept(visit: Visit, client: oauth.Client) -> list[str] | None:
 async def _screen(
     visit: Visit, request: oauth.PendingRequest, grants: Sequence[str], profile: str | None, error: str = ""
 ) -> Response:
-    offer = Offer.of(visit.runtime, visit.admin, request)
+    offer = Offer.of(visit, request)
     narrowed = offer.kept_to(_areas_kept(visit, request.client))
     offered, in_profile = offer.grants(), narrowed.grants(profile)
     ticked = [grant for grant in offered if grant in grants]

@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import anyio
 
-from server.changes import locks, records
+from server.changes import locks, records, switch
 from server.changes.applying import EntityBusy, settling_time
 from server.changes.batches import judging, table, undoing
 from server.changes.batches.kind import Batcher, BatchRow, Values
@@ -17,7 +17,7 @@ from server.changes.planning import batcher_of
 from server.changes.records import ChangeRecord, FromNow
 from server.changes.standing import agent_of
 from server.changes.verdict import Ending, Status
-from server.db.connection import Connection
+from server.db.connection import OUTAGES, Connection
 from server.errors import ToolError
 from server.magento.errors import Unreachable
 from server.magento.reader import StoreReader
@@ -41,7 +41,7 @@ async def next_batch(db: Connection, batcher: Batcher, job: ChangeRecord) -> lis
 async def apply_batch(db: Connection, links: Links, job: ChangeRecord, rows: Sequence[BatchRow]) -> None:
     """Raises a `ToolError` if the job cannot get on just now."""
     batcher, store = batcher_of(links.runtime, job.tool), await reader_of(links, job)
-    delivery = await _delivery(links, job)
+    delivery = await _delivery(db, links, job)
     if taken := await locks.hold(db, job.id, [each for row in rows for each in batcher.entities(row)]):
         raise EntityBusy(f"It waits for {taken[1]}, another change to {taken[0]}.")
     try:
@@ -65,7 +65,7 @@ async def apply_batch(db: Connection, links: Links, job: ChangeRecord, rows: Seq
         await delivery.deliver(stages)
         await _read_back(db, links, job, going, delivery)
     if delivery.trouble:
-        raise Unreachable(delivery.trouble)
+        raise delivery.trouble
 
 
 async def settle_batch(db: Connection, links: Links, job: ChangeRecord) -> None:
@@ -91,7 +91,14 @@ async def _read_back(
         if ending is not Ending.LOST or waited or judging.has_arrived(row, now.get(row.key)):
             error = delivery.errors.get(row.key) if delivery else None
             judging.judge(batcher, row, now.get(row.key), ending, error)
-    await follow_up(db, links, job, [row for row in rows if row.status not in _OPEN])
+    ended = [row for row in rows if row.status not in _OPEN]
+    try:
+        await follow_up(db, links, job, ended)
+    except switch.WritesStopped:
+        # Queued again, these rows hold no lock, and get their follow-up on resuming. `done` is not resent.
+        for row in ended:
+            if row.done and row.status is not Status.UNKNOWN:
+                row.status = Status.QUEUED
     await _record(db, links, job, rows, may_take=timedelta() if delivery else None)
 
 
@@ -99,14 +106,15 @@ async def follow_up(
     db: Connection, links: Links, job: ChangeRecord, rows: Sequence[BatchRow], *, last_try: bool = False
 ) -> None:
     """For rows that have ended, before that is recorded, so that a crash cannot leave it out."""
-    batcher, delivery = batcher_of(links.runtime, job.tool), await _delivery(links, job)
+    batcher, delivery = batcher_of(links.runtime, job.tool), await _delivery(db, links, job)
     touched = [row for row in rows if row.done or row.status in (Status.APPLYING, Status.UNKNOWN)]
     if touched:
         await delivery.deliver(batcher.follow_up(job.plan.facts, touched))
-    if delivery.trouble and not last_try and job.setbacks < _MOST_TRIES_TO_FOLLOW_UP:
-        raise Unreachable(delivery.trouble)
+    may_wait = isinstance(delivery.trouble, switch.WritesStopped) or job.setbacks < _MOST_TRIES_TO_FOLLOW_UP
+    if delivery.trouble and may_wait and not last_try:
+        raise delivery.trouble
     if job.plan.batch and (why := delivery.trouble or next(iter(delivery.errors.values()), None)):
-        batch = job.plan.batch.model_copy(update={"not_followed_up": why})
+        batch = job.plan.batch.model_copy(update={"not_followed_up": str(why)})
         await records.touch(db, job, plan=job.plan.model_copy(update={"batch": batch}))
 
 
@@ -129,8 +137,17 @@ def _with_status(rows: Sequence[BatchRow], status: Status) -> list[BatchRow]:
     return [row for row in rows if row.status is status]
 
 
-async def _delivery(links: Links, job: ChangeRecord) -> Delivery:
-    return Delivery((await agent_of(links, job)).send)
+async def _delivery(db: Connection, links: Links, job: ChangeRecord) -> Delivery:
+    one_query_at_a_time = anyio.Lock()
+
+    async def check_not_stopped() -> None:
+        try:
+            async with one_query_at_a_time:
+                await switch.check(db)
+        except OUTAGES:
+            raise Unreachable("The database was lost midway.") from None
+
+    return Delivery((await agent_of(links, job)).send, check_not_stopped)
 
 
 async def reader_of(links: Links, job: ChangeRecord) -> StoreReader:

@@ -54,6 +54,7 @@ class Write:
     keys: Sequence[str]
     request: Callable[[Sequence[str]], StoreRequest]
     refusals: Callable[[Any], Mapping[str, str]] = lambda answer: {}  # by key, in an answer that was a 200
+    needs_next: bool = False  # it removes what the next stage puts back, so a stop of writes waits for that
 
     @classmethod
     def one(cls, key: str, request: StoreRequest) -> "Write":

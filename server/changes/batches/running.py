@@ -7,7 +7,7 @@ from datetime import timedelta
 import anyio
 import structlog
 
-from server.changes import ledger, locks, records
+from server.changes import ledger, locks, records, switch
 from server.changes.applying import EntityBusy
 from server.changes.batches import table
 from server.changes.batches.applying import apply_batch, follow_up, next_batch, reader_of, settle_batch
@@ -88,6 +88,8 @@ async def take_turn(
         await _get_on(db, links, job, meanwhile)
     except OUTAGES:
         raise
+    except switch.WritesStopped:
+        return False  # no setback: it goes on as soon as writes do
     except Exception as error:
         await _set_back(db, links, await records.again(db, job), error)
         return False

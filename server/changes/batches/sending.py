@@ -1,6 +1,6 @@
 """Sends a batch's requests: few at a time, within the store's limits, and none after a sign of trouble."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import anyio
@@ -18,9 +18,12 @@ class Delivery:
     """How each row's requests ended."""
 
     send: Send
-    trouble: str | None = None  # the store is away or overloaded, so the rest was held back
+    check_allowed: Callable[[], Awaitable[None]]  # raises a passing `StoreError` to hold back the rest
+    # The store is away or overloaded, or writes are stopped, so the rest was held back.
+    trouble: errors.StoreError | None = None
     errors: dict[str, str] = field(default_factory=dict)
     _endings: dict[str, Ending] = field(default_factory=dict)
+    _must_go_on: bool = False
 
     def ending(self, key: str) -> Ending:
         return self._endings.get(key, Ending.ANSWERED)
@@ -36,12 +39,15 @@ class Delivery:
             async with anyio.create_task_group() as group:
                 for write in stage:
                     group.start_soon(in_turn, write)
+            self._must_go_on &= any(write.needs_next for write in stage)
 
     async def _write(self, write: Write) -> None:
         if self.trouble:
             self._note(write.keys, Ending.NOT_SENT)
             return
         try:
+            if not self._must_go_on:
+                await self.check_allowed()
             answer = await self.send(write.request(write.keys))
         except errors.StoreError as error:
             if (most := _longest_list(error)) and len(write.keys) > 1:
@@ -50,11 +56,12 @@ class Delivery:
                 for start in range(0, len(write.keys), size):
                     await self._write(replace(write, keys=write.keys[start : start + size]))
             elif errors.is_passing(error):
-                self.trouble = str(error)
+                self.trouble = error
                 self._note(write.keys, Ending.LOST if isinstance(error, errors.NoAnswer) else Ending.NOT_SENT)
             else:
                 self._note(write.keys, Ending.REFUSED, str(error))
         else:
+            self._must_go_on |= write.needs_next
             for key, why in write.refusals(answer).items():
                 self._note([key], Ending.REFUSED, why)
 

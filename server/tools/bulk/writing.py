@@ -46,7 +46,7 @@ async def stages(
     in_turn = [
         *mass.values(at_once, scope_of(view)),
         *_for_all(prices.BASE_PRICES_SAVE, "prices", priced("price")),
-        *_for_all(prices.SPECIAL_PRICES_DELETE, "prices", ended),
+        *_for_all(prices.SPECIAL_PRICES_DELETE, "prices", ended, needs_next=bool(begun.keys() & ended)),
         *_for_all(prices.SPECIAL_PRICES_SAVE, "prices", begun),
         *_for_all(prices.COSTS_SAVE, "prices", priced("cost")),
         *_for_all(prices.COSTS_DELETE, "skus", no_cost),
@@ -61,11 +61,11 @@ async def stages(
     return [await _saves(store, view, saved, by_companion=by_companion), *([write] for write in in_turn)]
 
 
-def _for_all(route: Route, name: str, entries: Entries) -> list[Write]:
+def _for_all(route: Route, name: str, entries: Entries, *, needs_next: bool = False) -> list[Write]:
     def request(skus: Sequence[str]) -> Any:
         return route(body={name: [entry for sku in skus for entry in entries[sku]]})
 
-    return [Write(list(entries), request, _refusals(entries))] if entries else []
+    return [Write(list(entries), request, _refusals(entries), needs_next)] if entries else []
 
 
 def _refusals(entries: Entries) -> Callable[[Any], Mapping[str, str]]:

@@ -2,7 +2,9 @@
 
 import asyncio
 
+from server.access import policy
 from server.access.caller import local_caller
+from server.changes import switch
 from server.runtime import open_links
 
 
@@ -53,3 +55,17 @@ async def events(db, change_id):
         "SELECT event FROM audit_log WHERE detail->>'change_id' = $1 ORDER BY id", change_id
     )
     return [event for (event,) in rows]
+
+
+async def stop_writes(db):
+    await switch.stop(db, await local_caller(db, None, ()), "stocktaking")
+
+
+async def resume_writes(db):
+    await switch.resume(db, await local_caller(db, None, ()))
+
+
+async def restrict(db, restriction, *names):
+    """As on the catalogue page: "denied" or "confirmed"."""
+    async with db.transaction():
+        await policy.impose(db, restriction, names, "ada")
