@@ -10,6 +10,7 @@ from typing import Any
 from server import app
 from server.cli.tools import kind
 from server.settings import Settings
+from server.tools.extensions import extension_of
 from server.tools.kit.tool import Tool
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -75,6 +76,8 @@ def _tools_page() -> str:
 def _tool(tool: Tool) -> tuple[str, ...]:
     name = f"**`{tool.name}`**" if tool.everyday else f"`{tool.name}`"
     first_sentence = re.split(r"(?<=\.) (?=[A-Z`])", tool.description)[0]
+    if extension := extension_of(tool):
+        first_sentence += f" Needs {' or '.join(f'`{each}`' for each in extension.modules)}."
     return name, kind(tool), first_sentence, f"`{tool.right}`" if tool.right else ""
 
 

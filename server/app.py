@@ -30,6 +30,7 @@ from server.plugins.installed import Plugins
 from server.plugins.tools import is_dotted
 from server.runtime import Links, Runtime, open_links
 from server.settings import Settings, parse_settings
+from server.tools.extensions import for_store
 from server.tools.kit.catalogue import Catalogue, collect
 from server.tools.kit.tool import WriteTool
 from server.web import Endpoint, Site, by_method, route
@@ -104,8 +105,10 @@ def store_address(settings: Settings) -> StoreAddress:
     )
 
 
-def oauth_config(settings: Settings) -> oauth.Config:
-    return _oauth_config(settings, all_grants(declared_tools(settings), plugins(settings).source_areas))
+def oauth_config(settings: Settings, model: StoreModel | None = None) -> oauth.Config:
+    """Given the store's model, it has no grant for an extension that the store lacks."""
+    tools = declared_tools(settings) if model is None else for_store(declared_tools(settings), model)
+    return _oauth_config(settings, all_grants(tools, plugins(settings).source_areas))
 
 
 def _oauth_config(settings: Settings, grants: list[str]) -> oauth.Config:
@@ -127,7 +130,8 @@ def _oauth_config(settings: Settings, grants: list[str]) -> oauth.Config:
 def abilities(settings: Settings, model: StoreModel) -> tuple[Catalogue, Catalogue]:
     """The named tools and the abilities with dotted names, as the exposure rules leave them."""
     installed = plugins(settings)
-    named = {name: tool for name, tool in declared_tools(settings).items() if not is_dotted(name)}
+    declared = for_store(declared_tools(settings), model)
+    named = {name: tool for name, tool in declared.items() if not is_dotted(name)}
     sources: list[Source] = [
         installed.abilities,
         *_SOURCES,
@@ -150,7 +154,7 @@ def build_runtime(settings: Settings, database: str, model: StoreModel) -> Runti
         model=model,
         catalogue=named,
         unlisted=unlisted,
-        oauth=oauth_config(settings),
+        oauth=oauth_config(settings, model),
         tls=_tls(),
         store_slots=_store_slots(),
         plugins=plugins(settings),

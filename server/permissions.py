@@ -10,6 +10,7 @@ from server.magento.model import StoreModel
 from server.magento.request import Route
 from server.magento.routes.companion import identity
 from server.mirror import source
+from server.tools.extensions import for_store
 from server.tools.kit.catalogue import Catalogue
 
 _FOR_THE_MODEL = "looking up names"
@@ -24,7 +25,7 @@ async def missing_permissions(
         list, {route: [_FOR_THE_MODEL] for route in facts.ROUTES}
     )
     uses[identity.SIGN_IN_KEY].append("Magento's own admins")
-    for tool in catalogue.values():
+    for tool in for_store(catalogue, model).values():
         for route in (*tool.routes, *(source.ROUTES if tool.from_mirror else ())):
             uses[route].append(tool.name)
         for route in tool.may_use:

@@ -34,7 +34,7 @@ def _run(listener: socket.socket, url: str) -> None:
     # These may be sent to the whole process group, and workers that are draining still need the store.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
-    uvloop.run(_serve(listener, DemoStore(url, companion=True)))
+    uvloop.run(_serve(listener, DemoStore(url, companion=True, rma="MageOS_RMA")))
 
 
 async def _serve(listener: socket.socket, store: DemoStore) -> None:

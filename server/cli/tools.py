@@ -12,6 +12,7 @@ from server.errors import OperatorError
 from server.magento.names import suggest
 from server.mcp.definitions import definition
 from server.settings import load_settings
+from server.tools.extensions import extension_of
 from server.tools.kit.catalogue import Catalogue
 from server.tools.kit.tool import Tool
 
@@ -66,6 +67,8 @@ def _print_details(tool: Tool) -> None:
     screen.print(f"{tool.name} ({tool.area}, {kind(tool)})", style="bold")
     screen.print(tool.description)
     resources = sorted({route.resource for route in tool.routes if route.resource})
+    if extension := extension_of(tool):
+        print(f"The store needs: {' or '.join(extension.modules)}")
     print(f"The role needs: {tool.right or 'nothing'}")
     print(f"The integration needs: {', '.join(resources) or 'nothing'}")
     print_table(("", "", ""), _arguments(definition(tool)["inputSchema"]))

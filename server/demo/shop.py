@@ -20,6 +20,7 @@ class Shop:
     now: str  # UTC; whoever acts on the shop sets it first
     multi_source: bool = True
     has_companion: bool = False
+    rma_module: str | None = None
     last_ids: dict[str, int] = field(default_factory=dict)
 
     websites: dict[int, Row] = field(default_factory=dict)
@@ -62,6 +63,7 @@ class Shop:
     cms: dict[str, dict[int, Row]] = field(default_factory=lambda: {"page": {}, "block": {}})
 
     companion: dict[str, Any] = field(default_factory=dict)  # the tables that only its routes reach
+    rma: dict[str, Any] = field(default_factory=dict)  # the tables of the returns extension
 
     outbox: list[Row] = field(default_factory=list)
     gateway: list[Row] = field(default_factory=list)

@@ -20,7 +20,7 @@ from server.demo.faults import Fault, FaultRule, SeenRequest
 from server.demo.rest.api import answer
 from server.demo.rest.auth import Doorkeeper, Keys
 from server.demo.rest.settings import Dialect, InputLimits, Settings
-from server.demo.seed import invent_shop
+from server.demo.seed import invent_shop, returns
 from server.demo.seed.filler import add_filler
 from server.demo.shop import Row
 from workers import Hangup
@@ -48,6 +48,7 @@ class DemoStore:
         extra_products: int = 0,
         multi_source: bool = True,
         companion: bool = False,
+        rma: Literal["MageOS_RMA", "Magenx_Rma"] | None = None,
         dialect: Dialect = "2.4.6",
         input_limits: InputLimits | None = None,
     ) -> None:
@@ -64,6 +65,8 @@ class DemoStore:
         self._calendar_shift = (today or real_today) - real_today
         self.shop = invent_shop(today or real_today, orders=orders, multi_source=multi_source)
         add_filler(self.shop, extra_products)
+        if rma:
+            returns.add_to(self.shop, rma)
         if companion:
             install_companion(self.shop)
 

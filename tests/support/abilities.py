@@ -33,6 +33,7 @@ def recorded_model():
         for name in ("swagger", "graphql-introspection")
     )
     return StoreModel(
+        modules=["MageOS_RMA"],  # so that its tools compete with the others
         rest_schema=read_swagger(swagger),
         graphql_schema=read_introspection(introspection.get("data", introspection)),
     )

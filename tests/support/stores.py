@@ -1,6 +1,7 @@
 """The store under test: the demo store, or with `--live` a real one that has been declared disposable."""
 
 import os
+import subprocess
 from dataclasses import asdict, dataclass
 from functools import cache
 
@@ -12,6 +13,7 @@ from server.magento.client import StoreClient
 from server.magento.facts import fetch_model
 from server.magento.model import StoreModel
 from server.settings import parse_settings
+from server.tools import returns
 from tests.support.demo_store import running_demo_store
 from tests.support.postgres import run
 
@@ -99,6 +101,15 @@ def live_store(companion=False):
     return store
 
 
+def sql(text):
+    """Rows from the real store's database."""
+    if "STOREHAND_LIVE_SQL" not in os.environ:
+        pytest.skip("STOREHAND_LIVE_SQL does not reach the store's database")
+    command, text = os.environ["STOREHAND_LIVE_SQL"], f"SET time_zone = '+00:00'; {text}"
+    done = subprocess.run(command, shell=True, input=text, text=True, capture_output=True, check=True)
+    return [line.split("\t") for line in done.stdout.splitlines()]
+
+
 @pytest.fixture
 def demo_options():
     """Override this in a module for another demo store."""
@@ -108,10 +119,14 @@ def demo_options():
 @pytest.fixture
 def store(request, demo_options):
     companion = bool(request.node.get_closest_marker("companion"))
+    rma = request.node.get_closest_marker("rma")
     if request.config.getoption("live"):
+        if rma and not returns.EXTENSION.module_in(_live_model()):
+            pytest.skip("the store lacks the RMA extension")
         yield live_store(companion)
     else:
-        with running_demo_store(**demo_options, companion=companion) as demo:
+        options = {"companion": companion, "rma": "MageOS_RMA" if rma or companion else None} | demo_options
+        with running_demo_store(**options) as demo:
             yield Store(demo.base_url, asdict(KEYS), demo)
 
 

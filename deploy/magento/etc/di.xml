@@ -41,6 +41,10 @@
     <preference for="Storehand\Companion\Api\RedirectsInterface" type="Storehand\Companion\Model\Urls\Redirects"/>
     <!-- The media gallery -->
     <preference for="Storehand\Companion\Api\MediaGalleryInterface" type="Storehand\Companion\Model\Media\MediaGallery"/>
+    <!-- Returns -->
+    <preference for="Storehand\Companion\Api\ReturnsInterface" type="Storehand\Companion\Model\Returns\Returns"/>
+    <preference for="Storehand\Companion\Api\ReturnSetupInterface" type="Storehand\Companion\Model\Returns\ReturnSetup"/>
+
     <!-- Reviews and search terms -->
     <preference for="Storehand\Companion\Api\ReviewsInterface" type="Storehand\Companion\Model\Reviews\Reviews"/>
     <preference for="Storehand\Companion\Api\SearchTermsInterface" type="Storehand\Companion\Model\Reviews\SearchTerms"/>

@@ -128,6 +128,24 @@
         <service class="Storehand\Companion\Api\MediaGalleryInterface" method="delete"/>
         <resources><resource ref="Magento_Cms::media_gallery"/></resources>
     </route>
+    <!-- Returns. The resource depends on which RMA module the store has, so the services ask for it. -->
+    <route url="/V1/storehand/returns/setup" method="GET">
+        <service class="Storehand\Companion\Api\ReturnSetupInterface" method="get"/>
+        <resources><resource ref="Magento_Backend::admin"/></resources>
+    </route>
+    <route url="/V1/storehand/returns" method="POST">
+        <service class="Storehand\Companion\Api\ReturnsInterface" method="open"/>
+        <resources><resource ref="Magento_Backend::admin"/></resources>
+    </route>
+    <route url="/V1/storehand/returns/:id/attachments" method="GET">
+        <service class="Storehand\Companion\Api\ReturnsInterface" method="getAttachments"/>
+        <resources><resource ref="Magento_Backend::admin"/></resources>
+    </route>
+    <route url="/V1/storehand/returns/:id/attachments/:attachmentId" method="DELETE">
+        <service class="Storehand\Companion\Api\ReturnsInterface" method="deleteAttachment"/>
+        <resources><resource ref="Magento_Backend::admin"/></resources>
+    </route>
+
     <!-- Reviews and search terms -->
     <route url="/V1/storehand/reviews" method="GET">
         <service class="Storehand\Companion\Api\ReviewsInterface" method="getList"/>

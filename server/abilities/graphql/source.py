@@ -17,6 +17,7 @@ from server.field_names import snake_case
 from server.magento.introspection import RootField
 from server.magento.model import StoreModel
 from server.settings import Settings
+from server.tools.extensions import installed_extensions
 from server.tools.kit.args import Confirmation
 from server.tools.kit.catalogue import Catalogue
 from server.tools.kit.tool import ReadTool, Tool, WriteTool
@@ -50,7 +51,7 @@ def graphql_abilities(named: Catalogue, model: StoreModel, settings: Settings) -
         if reason and reason != ONLY_FOR_CUSTOMERS:
             log.warning("a GraphQL field is left out", field=field.name, reason=reason)
         if not reason and (field.kind == "query" or settings.graphql_mutations):
-            yield _ability(field, storefront, named)
+            yield _ability(field, _facts(field, named, model), storefront, named)
     yield ReadTool(
         name="graphql.schema.describe_type",
         area="store",
@@ -75,8 +76,17 @@ def _is_built(storefront: Storefront) -> bool:
         return False
 
 
-def _ability(field: RootField, storefront: Storefront, named: Catalogue) -> Tool:
-    name, facts = ability_name(field.kind, field.name), facts_of(field)
+def _facts(field: RootField, named: Catalogue, model: StoreModel) -> Facts:
+    """A field of an extension that has tools of ours is no way around them."""
+    for extension in installed_extensions(model):
+        if (tool := named.get(extension.storefront.get(field.name, ""))) and tool.right:
+            instead = [tool.name] if tool.writes else []
+            return Facts(tool.area, tool.right, [tool.name], personal=True, covered_by=instead)
+    return facts_of(field)
+
+
+def _ability(field: RootField, facts: Facts, storefront: Storefront, named: Catalogue) -> Tool:
+    name = ability_name(field.kind, field.name)
     ability = FieldAbility(field=field, facts=facts, storefront=storefront, refusal=_refusal(name, facts))
     said = [
         field.description,

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import structlog
@@ -21,6 +22,7 @@ from server.magento import companion
 from server.magento.model import StoreModel
 from server.magento.swagger import Operation
 from server.settings import Settings
+from server.tools.extensions import installed_extensions
 from server.tools.kit.args import Confirmation
 from server.tools.kit.catalogue import Catalogue
 from server.tools.kit.tool import ReadTool, Tool, WriteTool
@@ -54,9 +56,14 @@ def why_left_out(operation: Operation) -> str | None:
 def rest_abilities(named: Catalogue, model: StoreModel, settings: Settings) -> Iterator[Tool]:
     schema = model.rest_schema
     routes, users = Routes(schema.operations), _users_of_routes(named)
+    extensions = installed_extensions(model)
     for facts, operations in _methods(model, settings):
         reads = _reads(facts, operations[0], settings)
         alike = _alike(facts, named, users)
+        if extension := next((each for each in extensions if each.serves(operations[0].key)), None):
+            # A route that none of its tools uses does a part of the job of any of them.
+            own = [each for each in named.values() if extension.owns(each) and each.writes != reads]
+            facts, alike = replace(facts, area=extension.area), alike or own
         refusal = None if reads else _refusal(facts, alike, users)
         ability = RestAbility(
             facts=facts,

@@ -16,6 +16,7 @@ _VALUES = {
     "somedate": r"\b\d{4}-\d\d-\d\d\b",
     "somenumber": r"#\d+|\b\d{6,10}\b",
     "somesizes": r"\b(?:X{0,3}[SL]|M)(?:(?:[,/] ?|,? (?:and|or|to) )(?:X{0,3}[SL]|M)\b)+",
+    "rma": r"\bRMA-?\d+\b",
     "somecode": r"\b[A-Z]{4,}\d{1,4}\b(?!-)",
     "somesku": r"\b(?=[\w-]*[A-Z]{2})(?=[\w-]*[\d-])[A-Z\d]{2,}(?:-[A-Za-z\d]+)*\b",
 }

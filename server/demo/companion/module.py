@@ -24,6 +24,6 @@ def routes(call: Call) -> list[Row]:
             "service_method": each.action.__name__,
             "resources": list(each.resources or [ANONYMOUS]),
         }
-        for each in route
-        if each.is_installed(call.shop) and all(map(call.may, each.resources))
+        for each in route.installed(call.shop)
+        if all(map(call.may, each.resources))
     ]

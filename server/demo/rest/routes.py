@@ -1,7 +1,7 @@
 """The route table, and the `Call` that a route's function receives."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote_plus
 
@@ -11,6 +11,7 @@ from server.demo.rest.settings import Settings
 from server.demo.shop import Row, Shop
 
 ANONYMOUS = "anonymous"
+RMA = "MageOS_RMA"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,7 +63,15 @@ class Route:
     def is_installed(self, shop: Shop) -> bool:
         if self.is_companions:
             return shop.has_companion
+        if self.url.partition("/")[0] == "rma":
+            return shop.rma_module is not None
         return shop.multi_source or not self.url.startswith("inventory/")
+
+    def as_in(self, shop: Shop) -> "Route":
+        """The extension's fork has the same routes, and resources of its own."""
+        if shop.rma_module is None or shop.rma_module == RMA:
+            return self
+        return replace(self, resources=tuple(each.replace(RMA, shop.rma_module) for each in self.resources))
 
     def match(self, segments: list[str]) -> dict[str, str] | None:
         pattern = self.url.rstrip("/").split("/")
@@ -104,11 +113,14 @@ class RouteTable:
     def __iter__(self) -> Iterator[Route]:
         return (route for siblings in self._routes.values() for route in siblings)
 
+    def installed(self, shop: Shop) -> Iterator[Route]:
+        return (route.as_in(shop) for route in self if route.is_installed(shop))
+
     def find(self, method: str, url: str, shop: Shop) -> tuple[Route, dict[str, str]]:
         segments = url.strip("/").split("/")
         for route in self._routes.get((method, segments[0]), ()):
             if route.is_installed(shop) and (parameters := route.match(segments)) is not None:
-                return route, parameters
+                return route.as_in(shop), parameters
         raise NotFound("Request does not match any route.")
 
 

@@ -17,8 +17,8 @@ _TYPES = {str: "string", int: "integer", bool: "boolean", Decimal: "number"}
 
 def describe(routes: RouteTable, shop: Shop, held: frozenset[str], scope_url: str) -> Row:
     paths: dict[str, Row] = {}
-    for route in routes:
-        if route.is_installed(shop) and allows(held, route.resources):
+    for route in routes.installed(shop):
+        if allows(held, route.resources):
             path = "/V1/" + _PARAMETER.sub(r"{\1}", route.url)
             words = re.findall(r"\w+", route.method.lower() + path.replace("-", ""))
             paths.setdefault(path, {})[route.method.lower()] = {

@@ -43,7 +43,8 @@ def list_configs(call: Call) -> list[Row]:
 def list_modules(call: Call) -> list[str]:
     names = _MODULES + (_INVENTORY_MODULES if call.shop.multi_source else "")
     stock = [f"Magento_{name}" for name in names.split()]
-    return [*stock, "Storehand_Companion"] if call.shop.has_companion else stock
+    added = (call.shop.rma_module, "Storehand_Companion" if call.shop.has_companion else None)
+    return [*stock, *filter(None, added)]
 
 
 def _config(view: Row, own_url: str) -> Row:

@@ -20,7 +20,7 @@ from server.tools.sales.orders import Comment, comments, people_of
 tools = Toolset("sales")
 
 # Where the tables are utf8mb3, as up to 2.4.7, such a character is stored as question marks.
-_EMOJI = re.compile("[\U00010000-\U0010ffff]")
+EMOJI = re.compile("[\U00010000-\U0010ffff]")
 _TAG = re.compile(r"<[^\s]")  # what PHP's strip_tags takes for the start of one
 
 
@@ -62,8 +62,8 @@ async def _new_comment(store: StoreReader, sent: Sent) -> Observed:
     """The customer may read it, so it has no stamp: it is known by its text, among the newer ones."""
     order = await store.get(sales.ORDER(sent.facts["order_id"]))
     newer = (each for each in _history(order) if each["entity_id"] > sent.facts["last_comment_id"])
-    wanted = _as_kept(sent.facts["comment"])
-    found = any(each.get("comment") and _as_kept(each["comment"]) == wanted for each in newer)
+    wanted = as_kept(sent.facts["comment"])
+    found = any(each.get("comment") and as_kept(each["comment"]) == wanted for each in newer)
     return Observed(happened=found, result={"status": order.get("status")})
 
 
@@ -153,8 +153,8 @@ def _history(order: Record) -> list[Record]:
     return order.get("status_histories") or []
 
 
-def _as_kept(text: str) -> str:
-    return _EMOJI.sub("", text).replace("?", "").strip()
+def as_kept(text: str) -> str:
+    return EMOJI.sub("", text).replace("?", "").strip()
 
 
 def _audience(args: NewComment) -> list[str]:
@@ -167,7 +167,7 @@ def _audience(args: NewComment) -> list[str]:
 
 def _losses(args: NewComment) -> list[str]:
     losses = {
-        "Most Magento stores keep an emoji as question marks.": _EMOJI.search(args.comment),
+        "Most Magento stores keep an emoji as question marks.": EMOJI.search(args.comment),
         "Magento takes text after a `<` for HTML, and leaves it out of the e-mail.": (
             args.notify and _TAG.search(args.comment)
         ),

@@ -236,7 +236,7 @@ def test_routes_need_the_resources_that_magento_asks_for():
     ours = {
         (route.method, f"/V1/{route.url}"): ",".join(route.resources) or "anonymous"
         for route in ROUTES
-        if not route.is_companions
+        if not route.is_companions and not route.url.startswith("rma")
     }
     assert ours == {key: real.get(key) for key in ours}
 

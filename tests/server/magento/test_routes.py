@@ -9,6 +9,7 @@ from server.errors import ToolError
 from server.magento import routes
 from server.magento.request import Route, route_key
 from server.magento.routes import catalog, store
+from server.tools.extensions import known_extensions
 from tests.support.shared import shared_file
 
 
@@ -39,7 +40,9 @@ def magentos_resources():
 def test_each_route_exists_and_names_the_resource_that_magento_checks():
     real = magentos_resources()
     ours = {
-        (route.key, route.resource or "anonymous") for route in declared_routes() if not route.is_companions
+        (route.key, route.resource or "anonymous")
+        for route in declared_routes()
+        if not route.is_companions and not any(each.serves(route.key) for each in known_extensions())
     }
     assert ours == {(key, real.get(key)) for key, _ in ours}
 

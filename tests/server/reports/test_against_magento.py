@@ -3,13 +3,13 @@ input, and prints rows with tabs between the columns and no heading."""
 
 import os
 import random
-import subprocess
 from datetime import UTC, datetime, time, timedelta
 from decimal import Decimal
 
 import pytest
 
 from tests.server.reports.plain import same
+from tests.support.stores import sql
 
 ORDERS, BACKDATED = 260, 120  # at least; other tests' orders count among the first
 KEPT = "o.state <> 'canceled'"
@@ -43,12 +43,6 @@ pytestmark = [
     pytest.mark.timeout(1800),
     pytest.mark.skipif("STOREHAND_LIVE_SQL" not in os.environ, reason="it needs a real store's database"),
 ]
-
-
-def sql(text):
-    command, text = os.environ["STOREHAND_LIVE_SQL"], f"SET time_zone = '+00:00'; {text}"
-    done = subprocess.run(command, shell=True, input=text, text=True, capture_output=True, check=True)
-    return [line.split("\t") for line in done.stdout.splitlines()]
 
 
 async def place_varied_orders(till, shop, zone):

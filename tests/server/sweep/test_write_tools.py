@@ -12,6 +12,7 @@ from server import app
 from server.access.grants import write_grant
 from server.demo import Fault
 from server.magento import facts
+from server.tools import returns
 from server.tools.kit.tool import WriteTool
 from tests.server.sweep.examples import all_examples
 from tests.support.mcp import NoSuchTool
@@ -26,7 +27,8 @@ HISTORY = {"updated_at", "_updated_at", "update_time", "now", "last_ids", "outbo
 
 def case(name, live):
     needs_companion = any(route.is_companions for route in WRITERS[name].routes)
-    return pytest.param(name, marks=[pytest.mark.live] * live + [pytest.mark.companion] * needs_companion)
+    marks = [pytest.mark.live] * live + [pytest.mark.companion] * needs_companion
+    return pytest.param(name, marks=marks + [pytest.mark.rma] * returns.EXTENSION.owns(WRITERS[name]))
 
 
 TESTED = [name for name in WRITERS if name in EXAMPLES]
@@ -94,8 +96,8 @@ def specification():
 
 @each_tool
 async def test_it_is_refused_without_the_switch_the_grant_or_the_role(name, example, server, demo, db):
-    tool, owner = WRITERS[name], await server.assistant()
-    every_right = {each.right for each in app.catalogue().values() if each.right}
+    tool, owner = server.runtime.catalogue[name], await server.assistant()
+    every_right = {each.right for each in server.runtime.catalogue.values() if each.right}
     before = await everything(example, demo)
 
     async def is_refused(assistant, plan_id):
