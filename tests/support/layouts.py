@@ -85,7 +85,9 @@ def landing_page():
         node(
             "tab",
             node("products", conditions=[{"attribute": "price", "operator": "<", "value": "20"}]),
-            node("columns", node("column", words("Left"), width=50), node("column", words("Right"), width=50)),
+            node(
+                "columns", node("column", words("Left"), width=50), node("column", words("Right"), width=50)
+            ),
             name="Under 20",
         ),
         navigation_align="center",
@@ -117,7 +119,10 @@ def landing_page():
         node(
             "row",
             node("block", block_id=1),
-            node("html", html='<p class="note">Prices &amp; VAT <img src="{{media url=' + TALL + '}}" width="40"></p>'),
+            node(
+                "html",
+                html='<p class="note">Prices &amp; VAT <img src="{{media url=' + TALL + '}}" width="40"></p>',
+            ),
             node("buttons", node("button", text="Top", link="#top"), appearance="stacked"),
             min_height="20vh",
             vertical_align="center",
@@ -133,7 +138,11 @@ def walk(nodes):
 
 def without_ids(nodes):
     return [
-        {name: without_ids(value) if name == "children" else value for name, value in each.items() if name != "id"}
+        {
+            name: without_ids(value) if name == "children" else value
+            for name, value in each.items()
+            if name != "id"
+        }
         for each in nodes
     ]
 

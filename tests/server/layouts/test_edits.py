@@ -142,7 +142,9 @@ def test_the_headers_of_tabs_follow_their_tabs():
 
 
 def test_a_preview_names_each_node_that_changes():
-    layout = read_layout(written([node("row", node("heading", text="Hi"), words("A"), words("B"), node("divider"))]))
+    layout = read_layout(
+        written([node("row", node("heading", text="Hi"), words("A"), words("B"), node("divider"))])
+    )
     [row] = tree_of(layout.markup)
     heading, a, b, divider = row["children"]
     row["children"] = [a, b, heading | {"level": 1}, words("C")]
@@ -177,7 +179,13 @@ def test_values_are_taken_as_people_write_them():
 @pytest.mark.parametrize("name", KINDS)
 def test_each_example_can_be_written(name):
     example = {"type": name, **KINDS[name].example}
-    parents = {"column": "columns", "column_line": "columns", "tab": "tabs", "slide": "slider", "button": "buttons"}
+    parents = {
+        "column": "columns",
+        "column_line": "columns",
+        "tab": "tabs",
+        "slide": "slider",
+        "button": "buttons",
+    }
     example = node(parents[name], example, example) if name in parents else example
     assert first(tree_of(written([example if name == "row" else node("row", example)])), name)
 
@@ -185,7 +193,10 @@ def test_each_example_can_be_written(name):
 @pytest.mark.parametrize(
     ("child", "said"),
     [
-        (node("row"), r"row at layout\[0\].children\[0\] cannot be in row at layout\[0\]. It belongs in: the top"),
+        (
+            node("row"),
+            r"row at layout\[0\].children\[0\] cannot be in row at layout\[0\]. It belongs in: the top",
+        ),
         (node("button", text="Go"), "button 'Go' at .* It belongs in: buttons"),
         (node("divider", words("A")), "text at .* cannot be in divider at"),
         (node("tabs"), "tabs at .* needs at least one tab"),

@@ -20,7 +20,22 @@ from tests.support.layouts import edited, first, landing_page, node, tree_of, wa
 PAGE = written(landing_page())
 PIECES = re.split("(?=<)", PAGE)
 DEBRIS = [
-    *("<div>", "</div>", "</a>", "<", ">", '"', "'", "<!--", "-->", "<style>", "</style>", "<script>", "{", "}"),
+    *(
+        "<div>",
+        "</div>",
+        "</a>",
+        "<",
+        ">",
+        '"',
+        "'",
+        "<!--",
+        "-->",
+        "<style>",
+        "</style>",
+        "<script>",
+        "{",
+        "}",
+    ),
     *("{{", "}}", "\r\n  ", "&#", "&#" + "9" * 5000, "é🎉", '<div data-content-type="acme" data-x=1>', "<p"),
     *('<div data-content-type="row" data-appearance="wavy">', '<hr data-content-type="text">', "@media x{"),
     '<div data-content-type="map" data-locations="[1,{}]"></div>',
@@ -28,7 +43,9 @@ DEBRIS = [
 ROW = '<div data-content-type="row" data-appearance="full-bleed">'
 
 texts = st.lists(
-    st.sampled_from(["{{", "}}", "{", "<script>", "</div>", '"', "'", "&amp;", '="%7B%7B', "\\", "🎉", "a b"]),
+    st.sampled_from(
+        ["{{", "}}", "{", "<script>", "</div>", '"', "'", "&amp;", '="%7B%7B', "\\", "🎉", "a b"]
+    ),
     min_size=1,
     max_size=6,
 ).map("".join)
@@ -69,8 +86,12 @@ def any_values(rng, kind):
 def any_node(rng, name, level=0):
     kind = KINDS[name]
     holds = [each for each in kind.holds if each != "column_line"]
-    count = 2 if name == "columns" else rng.randint(kind.needs_children, 2 if level < 4 else 1) if holds else 0
-    return node(name, *(any_node(rng, rng.choice(holds), level + 1) for _ in range(count)), **any_values(rng, kind))
+    count = (
+        2 if name == "columns" else rng.randint(kind.needs_children, 2 if level < 4 else 1) if holds else 0
+    )
+    return node(
+        name, *(any_node(rng, rng.choice(holds), level + 1) for _ in range(count)), **any_values(rng, kind)
+    )
 
 
 def any_tree(rng):
@@ -82,7 +103,9 @@ def broken(rng):
     for _ in range(rng.randint(1, 5)):
         at = rng.randrange(len(pieces))
         cut = rng.randint(0, len(pieces[at]))
-        pieces[at] = rng.choice(["", pieces[at] * 2, pieces[at][:cut] + rng.choice(DEBRIS) + pieces[at][cut:]])
+        pieces[at] = rng.choice(
+            ["", pieces[at] * 2, pieces[at][:cut] + rng.choice(DEBRIS) + pieces[at][cut:]]
+        )
     return "".join(pieces)
 
 
@@ -94,7 +117,9 @@ def own_markup(markup):
 
 def style_ids(markup):
     """Those that rules name, and those that elements have."""
-    return sorted({*re.findall(r"\[data-pb-style=(\w+)", markup)}), sorted(re.findall(r' data-pb-style="(\w+)', markup))
+    return sorted({*re.findall(r"\[data-pb-style=(\w+)", markup)}), sorted(
+        re.findall(r' data-pb-style="(\w+)', markup)
+    )
 
 
 def test_the_sample_and_the_generator_cover_every_type_and_field():

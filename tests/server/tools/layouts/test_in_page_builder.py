@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.admin_panel import admin_in_chromium
-from tests.support.layouts import AWKWARD, first, landing_page, walk, without_ids
+from tests.support.layouts import landing_page, walk, without_ids
 from tests.support.shop import unique
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(1500)]
@@ -45,7 +45,9 @@ async def save_each_form(page):
     for gear in await page.locator(".pagebuilder-stage .edit-content-type").element_handles():
         await gear.dispatch_event("click")  # it shows only under the pointer, or in the tab that is open
         await form.locator('[name="css_classes"]').wait_for(state="attached")
-        await expect(page.locator(".admin__form-loading-mask:visible, .loading-mask:visible")).to_have_count(0)
+        await expect(page.locator(".admin__form-loading-mask:visible, .loading-mask:visible")).to_have_count(
+            0
+        )
         titles.append((await form.locator(".modal-title").first.inner_text()).strip())
         print(titles[-1], flush=True)
         await form.locator("button#save").click()
@@ -67,31 +69,28 @@ async def test_every_type_is_editable_in_page_builder_and_comes_back_the_same(
     ours = (await shop.get("cmsPage/{}", record["id"]))["content"]
 
     async with admin_in_chromium(store, browser) as page:
-      page.on("console", lambda m: m.type == "error" and print("CONSOLE", m.text[:300]))
-      page.on("pageerror", lambda e: print("ERR", str(e)[:300]))
-      try:
-        shopper = await page.context.new_page()
-        await shopper.goto(f"{store.url.rstrip('/')}/{record['identifier']}")
-        await expect(shopper.locator("h3.promo-title")).to_be_visible()
-        await shopper.locator(".pagebuilder-slider.slick-initialized").wait_for()
-        await shopper.screenshot(path="/opt/dev/shots/layouts-storefront.png", full_page=True)
-        open("/tmp/storefront.html","w").write(await shopper.content())
-        await shopper.close()
+        page.on("console", lambda m: m.type == "error" and print("CONSOLE", m.text[:300]))
+        page.on("pageerror", lambda e: print("ERR", str(e)[:300]))
+        try:
+            shopper = await page.context.new_page()
+            await shopper.goto(f"{store.url.rstrip('/')}/{record['identifier']}")
+            await expect(shopper.locator("h3.promo-title")).to_be_visible()
+            await shopper.locator(".pagebuilder-slider.slick-initialized").wait_for()
+            await shopper.close()
 
-        await open_in_editor(page, record)
-        on_stage = [each for each in await page.evaluate(TYPES_ON_STAGE) if each != "column-line"]
-        assert on_stage == [STORED_NAMES.get(each["type"], each["type"]) for each in walk(tree)]
-        await page.set_viewport_size({"width": 1500, "height": 3400})
-        await page.screenshot(path="/opt/dev/shots/layouts-editor.png")
-        await page.set_viewport_size({"width": 1500, "height": 1000})
-        page.set_default_timeout(70000)
-        assert len(await save_each_form(page)) == len(on_stage)
-        await save_page(page)
-      except BaseException:
-        await page.screenshot(path="/opt/dev/shots/layouts-failure.png")
-        raise
+            await open_in_editor(page, record)
+            on_stage = [each for each in await page.evaluate(TYPES_ON_STAGE) if each != "column-line"]
+            assert on_stage == [STORED_NAMES.get(each["type"], each["type"]) for each in walk(tree)]
+            await page.set_viewport_size({"width": 1500, "height": 3400})
+            await page.screenshot(path="/opt/dev/shots/layouts-editor.png")
+            await page.set_viewport_size({"width": 1500, "height": 1000})
+            page.set_default_timeout(70000)
+            assert len(await save_each_form(page)) == len(on_stage)
+            await save_page(page)
+        except BaseException:
+            await page.screenshot(path="/opt/dev/shots/layouts-failure.png")
+            raise
 
     theirs = (await shop.get("cmsPage/{}", record["id"]))["content"]
-    open("/tmp/theirs.html","w").write(theirs)
     assert theirs != ours
     assert without_ids((await assistant.call("pagebuilder_read_layout", **at))["layout"]) == tree

@@ -44,7 +44,9 @@ async def test_the_types_come_with_fields_rules_and_examples(assistant):
     assert [each["type"] for each in listed["items"]] == list(KINDS)
     assert "margin" in listed["common_fields"].keys() - slide["fields"].keys()
     assert slide["goes_in"] == ["slider"]
-    assert slide["fields"]["button_style"] == 'primary | secondary | link; default "primary"; with `button_text`'
+    assert (
+        slide["fields"]["button_style"] == 'primary | secondary | link; default "primary"; with `button_text`'
+    )
     assert "banner" in await assistant.refusal("pagebuilder_list_types", types=["baner"])
 
 
@@ -76,7 +78,9 @@ async def test_a_layout_is_written_read_edited_and_undone(assistant, place, sour
         f"Removes heading 'Hi 🎉' {heading['id']}.",
     ]
     assert "read the layout again" in await assistant.refusal(EDIT, **at, edits=edits)
-    assert "overwriting a later edit" in await assistant.refusal("undo_change", change_id=writing["change_id"])
+    assert "overwriting a later edit" in await assistant.refusal(
+        "undo_change", change_id=writing["change_id"]
+    )
 
     await assistant.undo(editing)
     assert await stored() == markup
@@ -105,7 +109,10 @@ async def test_reading_says_why_a_view_does_not_show_a_page(assistant, place):
     disabled, _ = await place("page", active=False)
 
     found = await assistant.call(READ, source="page", record="zt-shared", store="de")
-    assert (found["shown_in"], found["not_shown_in"]["default"]) == (["de"], "it is not assigned to that view")
+    assert (found["shown_in"], found["not_shown_in"]["default"]) == (
+        ["de"],
+        "it is not assigned to that view",
+    )
     assert (await assistant.call(READ, **shared))["not_shown_in"] == {
         "de": f"that view has a page of its own, id {german['record']}"
     }
@@ -179,7 +186,9 @@ async def test_a_big_layout_comes_folded_and_loses_nothing(assistant, place):
     assert (await assistant.call(WRITE, **at, layout=found["layout"]))["status"] == "unchanged"
     last = [*walk(found["layout"])][-1]
     assert last["folded"]
-    assert without_ids((await assistant.call(READ, **at, node=last["id"]))["layout"]) == [rows[-1]["children"][-1]]
+    assert without_ids((await assistant.call(READ, **at, node=last["id"]))["layout"]) == [
+        rows[-1]["children"][-1]
+    ]
 
     text, part, long_id = "", {"next_offset": 0}, first(found["layout"], "text")["id"]
     while "next_offset" in part:
