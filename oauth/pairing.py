@@ -125,7 +125,7 @@ async def approve(
                WHERE id = $1""",
             *(request_id, subject, granted, profile, for_scripts),
         )
-        detail = {**origin, "scopes": granted, "profile": profile, "for_scripts": for_scripts}
+        detail: dict[str, object] = dict(origin, scopes=granted, profile=profile, for_scripts=for_scripts)
         if (kept_to := areas_to_approve(client, areas)) is not None:
             await db.execute("INSERT INTO oauth_approved_areas VALUES ($1, $2)", request_id, kept_to)
             detail["areas"] = kept_to

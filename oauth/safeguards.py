@@ -71,7 +71,7 @@ class SafeguardEditor:
     async def allow_addresses(self, texts: Collection[str]) -> None:
         """An empty list allows every address."""
         networks = checked_networks(texts)
-        written = networks and list(map(str, networks))
+        written = None if networks is None else [str(network) for network in networks]
         await self._set("allowed_addresses_changed", "addresses = $1", networks, addresses=written)
 
     async def _set(self, event: str, assignments: str, *values: object, **detail: object) -> None:
