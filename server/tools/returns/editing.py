@@ -73,8 +73,8 @@ async def _return_now(store: StoreReader, sent: Sent) -> Observed:
     idempotent=True,
 )
 async def update_rma(store: StoreReader, args: ReturnEdit) -> Plan:
-    """Approve, reject or resolve a return request by changing its status, or correct its reason or resolution type.
-    A new status e-mails the customer."""
+    """Approve, reject or resolve a return request by changing its status, or correct its reason or
+    resolution type. A new status e-mails the customer."""
     case, setup = await find_case(store, args), await Setup.read(store, *OF_A_RETURN)
     named = {STATUS: args.status, REASON: args.reason, RESOLUTION_TYPE: args.resolution_type}
     chosen = {table: setup.id_of(table, name) for table, name in named.items() if name}
