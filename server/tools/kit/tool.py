@@ -90,6 +90,11 @@ async def _row_by_row(store: StoreReader, sent: Sent) -> Observed:
     raise TypeError("A batch plan is read back by its batcher.")
 
 
+def _with(common: type[Args], own: type[Args]) -> type[Args]:
+    no_docstrings = {"use_attribute_docstrings": False}  # a slow search for no source
+    return create_model(own.__name__, __base__=(common, own), __cls_kwargs__=no_docstrings)
+
+
 class Traits(TypedDict, total=False):
     routes: Sequence[Route]
     may_use: Sequence[Route]
@@ -120,7 +125,7 @@ class Toolset:
         def add(function: Reading) -> Reading:
             own = self._define(function, title, right, traits)
             if savable:
-                own["args"] = create_model(own["args"].__name__, __base__=(Savable, own["args"]))
+                own["args"] = _with(Savable, own["args"])
                 own["result"] = create_model("Saved", __base__=own["result"], file=(SavedSearch | None, None))
             self.tools.append(ReadTool(read=function, **own))
             return function
@@ -132,12 +137,7 @@ class Toolset:
     ) -> Callable[[Planning], Planning]:
         def add(function: Planning) -> Planning:
             own = self._define(function, title, right, traits)
-            confirmable = create_model(
-                own["args"].__name__,
-                __base__=(Confirmation, own["args"]),
-                __cls_kwargs__={"use_attribute_docstrings": False},  # a slow search for no source
-            )
-            own.update(args=confirmable, plan_args=own["args"], result=Outcome)
+            own.update(args=_with(Confirmation, own["args"]), plan_args=own["args"], result=Outcome)
             own.update(plan=function, writes=True)
             self.tools.append(
                 BatchTool(batcher=read_back, read_back=_row_by_row, **own)
