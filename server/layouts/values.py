@@ -44,7 +44,8 @@ class Form(NamedTuple):
 
 def choice(*options: str) -> Form:
     def clean(value: Any) -> str:
-        return _required(value if value in options else None)
+        _required(value in options)
+        return str(value)
 
     return Form(" | ".join(options), clean)
 

@@ -87,7 +87,7 @@ class CategoryLayouts(LayoutSource):
         _refuse_empty(view, markup, "update_category")
         # As an undo gives it, so that it is saved as it is, whatever its length and the spaces at its ends.
         edit = CategoryEdit.model_construct(
-            category=stored.key, store=view and view.code, restoring={"description": markup or None}
+            category=stored.key, store=view.code if view else None, restoring={"description": markup or None}
         )
         return (await update_category(store, edit)).model_copy(update={"further_areas": ["categories"]})
 
@@ -125,7 +125,7 @@ class ProductLayouts(LayoutSource):
     async def plan(self, store: StoreReader, stored: StoredLayout, view: View | None, markup: str) -> Plan:
         _refuse_empty(view, markup, "update_product")
         edit = ProductEdit.model_construct(
-            sku=stored.key, store=view and view.code, restore={"description": markup or None}
+            sku=stored.key, store=view.code if view else None, restore={"description": markup or None}
         )
         return (await update_product(store, edit)).model_copy(update={"further_areas": ["products"]})
 

@@ -17,18 +17,19 @@ COUNTDOWN = '<div data-content-type="acme_countdown" data-pb-style="DDD"><b>{{ac
 NESTED = "^[`1`:^[`aggregator`:`all`,`value`:`1`^],`1--1`:^[`aggregator`:`any`^],`1--1--1`:^[`value`:`3`^]^]"
 THEIRS = f"""<style>#html-body [data-pb-style=AAA],#html-body [data-pb-style=BBB]{{text-align:center;\
 margin:0 0 10px;letter-spacing:2px}}#html-body [data-pb-style=DDD]{{color:red}}\
-@media only screen and (max-width: 768px) {{ #html-body [data-pb-style=BBB]{{text-align:center;min-height:9px}} }}\
+@media only screen and (max-width: 768px) {{ \
+#html-body [data-pb-style=BBB]{{text-align:center;min-height:9px}} }}\
 </style><div data-content-type="row" data-appearance="contained" data-element="main">
  <div data-element="inner" data-pb-style="AAA" data-acme-fade='in "slow"'>
-  <h2 data-content-type="heading" data-appearance="default" data-element="main" data-acme="1" data-pb-style="BBB"\
->Call {{{{config path="general/store_information/phone"}}}}</h2>
+  <h2 data-content-type="heading" data-appearance="default" data-element="main" data-acme="1" \
+data-pb-style="BBB">Call {{{{config path="general/store_information/phone"}}}}</h2>
   {COUNTDOWN}
   <p>Stray</p>
-  <figure data-content-type="image" data-appearance="full-width" data-element="main"><source srcset="a.avif"><img \
-data-element="desktop_image" src="{{{{media url="a.jpg"}}}}" alt="Old" loading=lazy><img data-element="mobile_image" \
-src="{{{{media url="a.jpg"}}}}" alt="Old"></figure>
-  <div data-content-type="products" data-appearance="grid" data-element="main" style="border-color: red">{{{{widget \
-type="Acme\\List" products_count="5" acme_badge="1" conditions_encoded="{NESTED}"}}}}</div>
+  <figure data-content-type="image" data-appearance="full-width" data-element="main"><source \
+srcset="a.avif"><img data-element="desktop_image" src="{{{{media url="a.jpg"}}}}" alt="Old" \
+loading=lazy><img data-element="mobile_image" src="{{{{media url="a.jpg"}}}}" alt="Old"></figure>
+  <div data-content-type="products" data-appearance="grid" data-element="main" style="border-color: red"\
+>{{{{widget type="Acme\\List" products_count="5" acme_badge="1" conditions_encoded="{NESTED}"}}}}</div>
  </div>
 </div>"""
 IDS = {each["type"]: each["id"] for each in walk(tree_of(THEIRS))}

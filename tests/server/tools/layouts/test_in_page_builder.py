@@ -49,7 +49,6 @@ async def save_each_form(page):
             0
         )
         titles.append((await form.locator(".modal-title").first.inner_text()).strip())
-        print(titles[-1], flush=True)
         await form.locator("button#save").click()
         await expect(page.locator(".modals-overlay")).to_have_count(0)
     return titles
@@ -62,34 +61,24 @@ async def save_page(page):
 
 
 async def test_every_type_is_editable_in_page_builder_and_comes_back_the_same(
-    assistant, store, shop, browser, record, tmp_path
+    assistant, store, shop, browser, record
 ):
     at, tree = {"source": "page", "record": record["identifier"]}, landing_page()
     await assistant.apply("pagebuilder_write_layout", **at, layout=tree)
     ours = (await shop.get("cmsPage/{}", record["id"]))["content"]
 
     async with admin_in_chromium(store, browser) as page:
-        page.on("console", lambda m: m.type == "error" and print("CONSOLE", m.text[:300]))
-        page.on("pageerror", lambda e: print("ERR", str(e)[:300]))
-        try:
-            shopper = await page.context.new_page()
-            await shopper.goto(f"{store.url.rstrip('/')}/{record['identifier']}")
-            await expect(shopper.locator("h3.promo-title")).to_be_visible()
-            await shopper.locator(".pagebuilder-slider.slick-initialized").wait_for()
-            await shopper.close()
+        shopper = await page.context.new_page()
+        await shopper.goto(f"{store.url.rstrip('/')}/{record['identifier']}")
+        await expect(shopper.locator("h3.promo-title")).to_be_visible()
+        await shopper.locator(".pagebuilder-slider.slick-initialized").wait_for()
+        await shopper.close()
 
-            await open_in_editor(page, record)
-            on_stage = [each for each in await page.evaluate(TYPES_ON_STAGE) if each != "column-line"]
-            assert on_stage == [STORED_NAMES.get(each["type"], each["type"]) for each in walk(tree)]
-            await page.set_viewport_size({"width": 1500, "height": 3400})
-            await page.screenshot(path="/opt/dev/shots/layouts-editor.png")
-            await page.set_viewport_size({"width": 1500, "height": 1000})
-            page.set_default_timeout(70000)
-            assert len(await save_each_form(page)) == len(on_stage)
-            await save_page(page)
-        except BaseException:
-            await page.screenshot(path="/opt/dev/shots/layouts-failure.png")
-            raise
+        await open_in_editor(page, record)
+        on_stage = [each for each in await page.evaluate(TYPES_ON_STAGE) if each != "column-line"]
+        assert on_stage == [STORED_NAMES.get(each["type"], each["type"]) for each in walk(tree)]
+        assert len(await save_each_form(page)) == len(on_stage)
+        await save_page(page)
 
     theirs = (await shop.get("cmsPage/{}", record["id"]))["content"]
     assert theirs != ours

@@ -103,18 +103,16 @@ async def test_a_view_gets_a_description_of_its_own(assistant, place, source, ha
     assert await stored("default") == PLAIN
 
 
-async def test_reading_says_why_a_view_does_not_show_a_page(assistant, place):
-    german, _ = await place("page", identifier="zt-shared", scope="de")
-    shared, _ = await place("page", identifier="zt-shared")
+async def test_reading_says_why_a_view_does_not_show_a_record(assistant, place):
+    german, _ = await place("block", identifier="zt-shared", scope="de")
+    shared, _ = await place("block", identifier="zt-shared")
     disabled, _ = await place("page", active=False)
 
-    found = await assistant.call(READ, source="page", record="zt-shared", store="de")
-    assert (found["shown_in"], found["not_shown_in"]["default"]) == (
-        ["de"],
-        "it is not assigned to that view",
-    )
+    found = await assistant.call(READ, source="block", record="zt-shared", store="de")
+    assert found["shown_in"] == ["de"]
+    assert found["not_shown_in"]["default"] == "it is not assigned to that view"
     assert (await assistant.call(READ, **shared))["not_shown_in"] == {
-        "de": f"that view has a page of its own, id {german['record']}"
+        "de": f"that view has a block of its own, id {german['record']}"
     }
     assert {*(await assistant.call(READ, **disabled))["not_shown_in"].values()} == {"it is disabled"}
     [warning] = (await assistant.preview(WRITE, **shared, store="default", layout=SMALL))["warnings"]
@@ -204,7 +202,7 @@ async def test_a_big_layout_comes_folded_and_loses_nothing(assistant, place):
 async def test_bad_arguments_are_named(server, assistant, place):
     at, _ = await place("page")
     deep = node("row")
-    for _ in range(100):
+    for _ in range(21):
         deep = node("row", deep)
 
     for tool, arguments, said in [
