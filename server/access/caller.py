@@ -100,7 +100,7 @@ _COUNTED = """
 async def authenticate(
     db: Connection, token: str, audience: str, calls: int = 0, arrival: oauth.Arrival = _FROM_NOWHERE
 ) -> tuple[Caller, Usage] | None:
-    """Check the token, the allow-lists, the admin, the role and the policy, and count calls, in one round trip.
+    """Check the token, allow-lists, admin, role and policy, and count calls, in one round trip.
 
     Raises `oauth.Unwelcome`.
     """

@@ -1,10 +1,12 @@
 """Shorthand for the pipeline's tests, which use holds and refunds as their subjects."""
 
 import asyncio
+from collections import Counter
+from datetime import UTC, datetime, timedelta
 
 from server.access import policy
 from server.access.caller import local_caller
-from server.changes import switch
+from server.changes import approvals, jobs, switch
 from server.runtime import open_links
 
 
@@ -69,3 +71,25 @@ async def restrict(db, restriction, *names):
     """As on the catalogue page: "denied" or "confirmed"."""
     async with db.transaction():
         await policy.impose(db, restriction, names, "ada")
+
+
+def shipments(demo, orders):
+    made = Counter(shipment["order_id"] for shipment in demo.shop.shipments.values())
+    return [made[order["entity_id"]] for order in orders]
+
+
+def shipping(order):
+    return lambda request: request.path.endswith(f"/{order['entity_id']}/ship")
+
+
+async def take_turn(server):
+    async with open_links(server.runtime) as links:
+        await jobs.run_jobs(links)
+
+
+def in_hours(hours):
+    return (datetime.now(UTC) + timedelta(hours=hours)).isoformat(timespec="seconds")
+
+
+async def alerts(server):
+    return [each.alert for each in await as_person(server, approvals.waiting)]

@@ -1,56 +1,18 @@
 import asyncio
-from collections import Counter
 
 import httpx2
 import psutil
 import pytest
 
-from server.changes import approvals, jobs
+from server.changes import approvals
 from server.demo import Fault
-from server.runtime import open_links
-from tests.server.changes.scene import as_person, reaches, sent, until
+from tests.server.changes.scene import as_person, reaches, sent, shipments, shipping, take_turn, until
 from tests.support.daemon import running_daemon
 from tests.support.mcp import Assistant
 from tests.support.tokens import owner_token
 from workers.messages import Response
 
-
-@pytest.fixture(autouse=True)
-def _impatient(monkeypatch):
-    monkeypatch.setattr(jobs, "_PATIENCE_SECONDS", 0.001)
-    monkeypatch.setattr(jobs, "_PICK_UP_SECONDS", 0)
-
-
-@pytest.fixture
-async def orders(shop):
-    return [await shop.order() for _ in range(5)]
-
-
-@pytest.fixture
-def parcels(orders):
-    rows = [{"order": order["increment_id"], "tracking_number": f"T{order['entity_id']}"} for order in orders]
-    return {"rows": rows, "carrier_code": "ups"}
-
-
-@pytest.fixture
-async def job(assistant, parcels):
-    queued = await assistant.confirm(await assistant.preview("bulk_ship_orders", **parcels))
-    assert (queued["status"], queued["progress"]) == ("queued", {"queued": 5})
-    return queued["change_id"]
-
-
-def shipments(demo, orders):
-    made = Counter(shipment["order_id"] for shipment in demo.shop.shipments.values())
-    return [made[order["entity_id"]] for order in orders]
-
-
-def shipping(order):
-    return lambda request: request.path.endswith(f"/{order['entity_id']}/ship")
-
-
-async def take_turn(server):
-    async with open_links(server.runtime) as links:
-        await jobs.run_jobs(links)
+pytestmark = pytest.mark.usefixtures("impatient")
 
 
 async def test_two_keepers_apply_each_row_once(server, assistant, job, orders, demo):

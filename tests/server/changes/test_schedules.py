@@ -3,52 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from server.changes import approvals
-from server.changes.schedules import run_due
-from server.runtime import open_links
-from tests.server.changes.scene import as_person, events, goodwill, sent
-
-
-def in_hours(hours):
-    return (datetime.now(UTC) + timedelta(hours=hours)).isoformat(timespec="seconds")
-
-
-@pytest.fixture
-def later(server, db):
-    """Lets hours pass, and the keeper do what is then due."""
-
-    async def later(hours):
-        shifted = ", ".join(f"{name} = {name} - $1::interval" for name in ("apply_at", "revert_at", "due_at"))
-        await db.execute(f"UPDATE changes SET {shifted}", timedelta(hours=hours))
-        async with open_links(server.runtime) as links:
-            for _ in range(2):  # a revert is made in one round, and applied in the next
-                await run_due(links)
-
-    return later
-
-
-@pytest.fixture
-def state(shop, order):
-    async def state():
-        return (await shop.again(order))["state"]
-
-    return state
-
-
-@pytest.fixture
-async def scheduled(assistant, number):
-    """A hold from one hour ahead to three."""
-    call = {"order": number, "apply_at": in_hours(1), "revert_at": in_hours(3)}
-    preview = await assistant.preview("hold_order", **call)
-    assert "other arguments" in await assistant.refusal(
-        "hold_order", order=number, confirm=True, plan_id=preview["plan_id"]
-    )
-    outcome = await assistant.call("hold_order", **call, confirm=True, plan_id=preview["plan_id"])
-    assert (outcome["status"], outcome["revert_at"]) == ("scheduled", preview["revert_at"])
-    return outcome["change_id"]
-
-
-async def alerts(server):
-    return [each.alert for each in await as_person(server, approvals.waiting)]
+from tests.server.changes.scene import alerts, as_person, events, goodwill, in_hours, sent
 
 
 async def test_a_change_is_applied_and_reverted_on_time(server, assistant, scheduled, later, state, demo):

@@ -8,30 +8,34 @@ import pytest
 
 from server import api
 from server.access.caller import local_caller
-from server.changes import approvals, jobs, switch
+from server.changes import approvals, switch
 from server.changes.plan import Observed, Plan, Step
 from server.changes.retention import forget_old_changes
 from server.demo import Fault
 from server.errors import OperatorError
 from server.magento.routes import sales
-from tests.server.changes.scene import as_person, is_write, reaches, resume_writes, sent, stop_writes, until
-from tests.server.changes.test_jobs import job, orders, parcels, shipments, shipping, take_turn  # noqa: F401
-from tests.server.changes.test_schedules import alerts, in_hours, later, scheduled, state  # noqa: F401
-from tests.server.plugins.conftest import install, plugin  # noqa: F401
-from tests.server.stdio.conftest import stdio  # noqa: F401
+from tests.server.changes.scene import (
+    alerts,
+    as_person,
+    is_write,
+    reaches,
+    resume_writes,
+    sent,
+    shipments,
+    shipping,
+    stop_writes,
+    take_turn,
+    until,
+)
 from tests.support.daemon import running_daemon
 from tests.support.mcp import Assistant
 from tests.support.server import add_admin
 from tests.support.storefront import mutation
 from tests.support.tokens import add_token
 
+pytestmark = pytest.mark.usefixtures("impatient")
+
 STOPPED = "An admin has stopped all changes to the store (stocktaking)."
-
-
-@pytest.fixture(autouse=True)
-def _impatient(monkeypatch):
-    monkeypatch.setattr(jobs, "_PATIENCE_SECONDS", 0.001)
-    monkeypatch.setattr(jobs, "_PICK_UP_SECONDS", 0)
 
 
 @pytest.fixture

@@ -1,21 +1,17 @@
 """A batch plan as a job: large previews, approval, trouble with the store, crashes and schedules."""
 
 import asyncio
-from datetime import UTC, datetime, timedelta
 
 import httpx2
 import psutil
 import pytest
 
-from server.changes import approvals, jobs
-from server.changes.batches import applying, running
-from server.changes.schedules import run_due
-from server.changes.settling import settle_due
+from server.changes import approvals
+from server.changes.batches import running
 from server.demo import Fault
 from server.demo.faults import proxy_page
 from server.demo.rest.settings import InputLimits
-from server.runtime import open_links
-from tests.server.changes.scene import as_person, reaches, sent, until
+from tests.server.changes.scene import as_person, in_hours, reaches, sent, until
 from tests.server.tools.bulk.scene import (
     TOOL,
     applied,
@@ -34,41 +30,6 @@ from tests.support.tokens import owner_token
 from workers.messages import Response
 
 
-@pytest.fixture
-def skus(demo):
-    return many(demo, 6)
-
-
-@pytest.fixture
-def by_hand(server, assistant, db, monkeypatch):
-    """With no keeper, and two rows to a batch. `queue` confirms a change, and `turn` works on it."""
-    monkeypatch.setattr(applying, "_MOST_ROWS", 2)
-    monkeypatch.setattr(running, "_PICK_UP_SECONDS", 0)
-
-    class ByHand:
-        async def queue(self, tool=TOOL, /, **arguments):
-            return (await assistant.confirm(await assistant.preview(tool, **arguments)))["change_id"]
-
-        async def turn(self, times=1):
-            async with open_links(server.runtime) as links:
-                for _ in range(times):
-                    await db.execute("UPDATE changes SET resume_at = NULL")
-                    await settle_due(links)
-                    await run_due(links)
-                    await jobs.run_jobs(links)
-
-        async def ended(self, change_id):
-            await self.turn(8)
-            return await assistant.call("get_change", change_id=change_id)
-
-        async def let_pass(self, hours):
-            times = ("apply_at", "revert_at", "due_at", "settle_at")
-            shifted = ", ".join(f"{name} = {name} - $1::interval" for name in times)
-            await db.execute(f"UPDATE changes SET {shifted}", timedelta(hours=hours))
-
-    return ByHand()
-
-
 def priced(skus, price=12):
     return [{"sku": sku, "price": price} for sku in skus]
 
@@ -79,10 +40,6 @@ def restocked(skus):
 
 def prices(demo, skus):
     return [float(held(demo, sku)) for sku in skus]
-
-
-def in_hours(hours):
-    return (datetime.now(UTC) + timedelta(hours=hours)).isoformat(timespec="seconds")
 
 
 async def test_a_large_preview_is_a_job_and_one_approval_covers_all(server, assistant, demo, db, monkeypatch):

@@ -7,7 +7,6 @@ import pytest
 from server.demo import Fault
 from tests.server.changes.scene import resume_writes, stop_writes, until
 from tests.server.tools.bulk.scene import held, posts_to, quantity_of
-from tests.server.tools.bulk.test_running import by_hand, skus  # noqa: F401
 
 
 def writes(demo):
