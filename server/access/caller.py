@@ -84,7 +84,9 @@ _BY_TOKEN = _CALLERS.format(
 _BY_CONNECTION = _CALLERS.format(
     "(SELECT *, NULL AS objection FROM oauth_usable_connections WHERE connection_id = $1) live"
 )
-_WITH_POLICY = "SELECT found.*, {} FROM ({}) found LEFT JOIN catalogue_policy ON true"
+# A table of one row is never analysed. Without the limits the planner expects millions of rows of this, and
+# has the query compiled, which takes a second.
+_WITH_POLICY = "SELECT found.*, {} FROM ({} LIMIT 1) found LEFT JOIN catalogue_policy ON true LIMIT 1"
 # An unwelcome request is not counted, or a leaked token could use up its admin's allowance.
 _COUNTED = """
     WITH caller AS ({}), counted AS (
