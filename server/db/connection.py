@@ -61,6 +61,8 @@ async def connect(url: str) -> Connection:
     except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
         cause = str(error).partition("\n")[0] or f"no answer in {CONNECT_SECONDS} s"
         raise DatabaseUnavailable(f"Cannot reach the database: {cause}") from None
+    # A wrong estimate would have a quick query compiled for a second. PgBouncer refuses this at start-up.
+    await db.execute("SET jit = off")
     await db.set_type_codec("jsonb", schema="pg_catalog", format="binary", encoder=_encode, decoder=_decode)
     return db
 

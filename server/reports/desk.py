@@ -36,8 +36,8 @@ DEADLINE_SECONDS = 30.0
 _STALE_AFTER = timedelta(minutes=3)
 _STORE_SECONDS = 10
 _SECOND = timedelta(seconds=1)
-# Compiling a plan costs more than it saves, and a plan for any period is wrong for most.
-_SETTINGS = """SET LOCAL statement_timeout = {}; SET LOCAL jit = off; SET LOCAL work_mem = '64MB';
+# A plan for any period is wrong for most.
+_SETTINGS = """SET LOCAL statement_timeout = {}; SET LOCAL work_mem = '64MB';
                SET LOCAL plan_cache_mode = force_custom_plan"""
 
 

@@ -22,6 +22,13 @@ async def test_the_last_user_stops_the_private_cluster_and_its_data_stays(tmp_pa
             assert await db.fetchval("SELECT word FROM kept") == "Käse"
 
 
+async def test_no_query_is_compiled(db):
+    plan = await db.fetch(
+        "EXPLAIN SELECT sum(a * b) FROM generate_series(1, 9999) a, generate_series(1, 9999) b"
+    )
+    assert not any("JIT" in line for (line,) in plan)
+
+
 async def test_machines_that_migrate_at_once_apply_each_step_once(postgres):
     async def migrate_alone(url):
         async with connected(url) as db:
