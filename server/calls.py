@@ -7,9 +7,9 @@ from typing import Any
 
 from server import held_reads
 from server.abilities.running import Forward
-from server.access.decision import why_confirmed
 from server.audit import calls as audited
 from server.changes import pipeline
+from server.changes.limits import OverLimit
 from server.changes.outcome import ConsentNeeded, Outcome
 from server.changes.planning import Intent, digest
 from server.errors import ToolError
@@ -47,8 +47,13 @@ async def call_tool(session: Session, name: str, arguments: Mapping[str, Any]) -
 
 
 def _outcome(answer: Answer) -> counts.CallOutcome:
-    if answer.cause:
-        return "busy" if isinstance(answer.cause, Busy) else "refused"
+    match answer.cause:
+        case Busy():
+            return "busy"
+        case OverLimit():
+            return "over_limit"
+        case ToolError():
+            return "refused"
     return "failed" if answer.failed else "ok"
 
 
@@ -93,7 +98,7 @@ async def run_tool(session: Session, tool: Tool, arguments: Mapping[str, Any]) -
 
 async def _run(session: Session, tool: Tool, arguments: Mapping[str, Any]) -> Result:
     check_text(arguments)
-    if not tool.writes and why_confirmed(tool, session.access.policy) and not session.is_person:
+    if not tool.writes and session.must_confirm(tool):
         args = await held_reads.confirmed_arguments(session, tool, arguments)
     else:
         args = await session.arguments(tool.args, arguments)

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import anyio
 
 from server import audit
-from server.access import policy
 from server.access.agent import Agent
 from server.access.caller import Caller
-from server.access.decision import Access
+from server.access.decision import Access, why_confirmed
 from server.access.narrowing import WHOLE, Narrowing
 from server.db.connection import Connection
 from server.db.presence import keeper_is_present
@@ -68,7 +66,7 @@ class Session:
         # The user's answers by plan id, where the client can put questions to its user.
         self.consents: Mapping[str, bool] | None = None
         self.waits_for_jobs = True  # a command that runs its own job follows it instead
-        self.is_person = False  # an admin in the console, whom nobody need ask before a read
+        self.is_person = False  # an admin at work, whom nobody need ask before a read
         self._turn: ExitStack | None = None
         self._has_slot = False
 
@@ -88,14 +86,7 @@ class Session:
     def full_mask(self) -> Mask:
         return Mask(self.runtime.keyring.key_for("pseudonyms"))
 
-    async def learn_policy(self) -> None:
-        """A connection brings the catalogue's restrictions with it. An admin in person may not have."""
-        if self.caller.policy is None:
-            self.caller = replace(self.caller, policy=await policy.current(await self.db()))
-            self.access = replace(self.access, caller=self.caller)
-
     async def permitted(self, name: str) -> Tool:
-        await self.learn_policy()
         if reason := self.why_withheld(name):
             # In place of a name, a caller may send any words.
             asked = self.full_mask().text(name[:255])[:64].replace("\0", "")
@@ -119,6 +110,13 @@ class Session:
     def why_withheld(self, name: str) -> str | None:
         tool = self.runtime.abilities.get(name)
         return self.access.why_withheld(tool) if tool else "there is no such tool"
+
+    def must_confirm(self, read: Tool) -> bool:
+        return not self.is_person and why_confirmed(read, self.access.policy) is not None
+
+    def reads_at_once(self, name: str) -> bool:
+        """For resources and completion, which have no way to confirm."""
+        return self._may_use(name) and not self.must_confirm(self.runtime.abilities[name])
 
     def _may_use(self, name: str) -> bool:
         return self.why_withheld(name) is None

@@ -37,7 +37,7 @@ class Caller:
     rate_key: str = ""
     actor: Actor | None = None  # None for a local admin
     is_due: bool = field(default=False, compare=False)  # see `standing.confirmed`
-    policy: Policy | None = field(default=None, compare=False)  # see `Session.learn_policy`
+    policy: Policy = field(default_factory=Policy, compare=False)  # as it was when they were recognised
 
     @classmethod
     def from_row(cls, row: asyncpg.Record, in_force: Policy) -> Self:
@@ -158,7 +158,7 @@ async def caller_now(db: Connection, connection_id: UUID, local_grants: Iterable
     return in_person(admin, local_grants, in_force) if admin and admin.active else None
 
 
-def in_person(admin: Admin, grants: Iterable[str], in_force: Policy | None = None) -> Caller:
+def in_person(admin: Admin, grants: Iterable[str], in_force: Policy) -> Caller:
     caller = _local(UUID(admin.id), admin.name, admin.role, grants)
     return replace(caller, actor=admin.actor, is_due=admin.is_due, policy=in_force)
 

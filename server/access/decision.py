@@ -69,7 +69,7 @@ class Access:
 
     @property
     def policy(self) -> Policy:
-        return self.caller.policy or UNRESTRICTED
+        return self.caller.policy
 
     @property
     def unrestricted(self) -> "Access":

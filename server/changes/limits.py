@@ -10,6 +10,10 @@ from server.session import Session
 from server.tools.kit.results import money
 
 
+class OverLimit(ToolError):
+    pass
+
+
 class OverCeiling(ToolError):
     pass
 
@@ -29,7 +33,7 @@ async def count_write(session: Session) -> None:
         session.caller.rate_key,
     )
     if used > limit:
-        raise ToolError(
+        raise OverLimit(
             f"Rate limit: at most {limit} writes a minute. Nothing was changed. Wait {seconds_left} s, then "
             "confirm again."
         )

@@ -64,7 +64,6 @@ def batcher_of(runtime: Runtime, name: str) -> Batcher:
 
 async def make_plan(session: Session, intent: Intent) -> Plan:
     tool = write_tool(session.runtime, intent.tool)
-    await session.learn_policy()
     with session.reading():
         if intent.undoes and isinstance(tool, BatchTool):
             if session.runtime.plugins.guards:

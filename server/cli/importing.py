@@ -52,7 +52,7 @@ def run_import(file: Path, arguments: Mapping[str, Any], admin: str | None, answ
         runtime = app.build_runtime(settings, at.database_url, await model_for(at, tool))
         async with open_links(runtime) as links:
             session = Session(links, caller)
-            session.waits_for_jobs = False
+            session.waits_for_jobs, session.is_person = False, True
             if why := session.why_withheld(_TOOL):
                 raise OperatorError(f"{_TOOL} is withheld: {why}.")
             await _import(session, {**arguments, "file_id": await save_local(at.db, caller, file)}, answers)

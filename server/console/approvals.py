@@ -65,7 +65,7 @@ async def _one(visit: Visit, person: Caller, change_id: str, error: str | None =
 
 
 def _person(visit: Visit) -> Caller:
-    return in_person(visit.admin, visit.runtime.oauth.scopes)
+    return in_person(visit.admin, visit.runtime.oauth.scopes, visit.policy)
 
 
 PAGE = Page(path="/approvals", menu="Approvals", right=APPROVE_CHANGES, get=_show, post=_decide)

@@ -57,7 +57,7 @@ async def _order_numbers(session: Session, typed: str) -> list[str]:
 
 async def _column(session: Session, tool: str, arguments: Mapping[str, Any], field: str) -> list[str]:
     """Empty for a connection that may not search, and for text that the tool would not search for."""
-    if session.why_withheld(tool):
+    if not session.reads_at_once(tool):
         return []
     answer = await call_tool(session, tool, arguments)
     resources.check_store_answered(answer)

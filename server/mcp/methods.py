@@ -23,6 +23,7 @@ from server.mcp.wire import (
     RpcError,
     agreed_revision,
 )
+from server.monitoring import counts
 from server.session import Session, UnknownTool
 
 SERVER_INFO = {"name": "storehand", "version": __version__}
@@ -91,6 +92,7 @@ async def _call_tool(call: Call, context: Context) -> Json:
     if not isinstance(name, str) or not isinstance(arguments, dict | None):
         raise RpcError(Code.INVALID_PARAMS, "`name` must be a string, and `arguments` an object.")
     if context.over_limit:
+        counts.tool_call(name, "over_limit", 0)
         return _tool_result(Answer(error=context.over_limit), call.revision)
     session = context.session
     session.consents = consent.given(call, session)
@@ -142,6 +144,7 @@ async def _get_prompt(call: Call, context: Context) -> Json:
 
 def _within_limit(context: Context) -> Session:
     if context.over_limit:
+        counts.tool_call(counts.OTHER, "over_limit", 0)
         raise RpcError(Code.RATE_LIMITED, context.over_limit)
     return context.session
 

@@ -66,7 +66,7 @@ RESOURCES = (
 
 
 def offered(session: Session) -> list[Resource]:
-    return [each for each in RESOURCES if not session.why_withheld(each.tool)]
+    return [each for each in RESOURCES if session.reads_at_once(each.tool)]
 
 
 def listing(session: Session, revision: str, *, templates: bool) -> list[Json]:

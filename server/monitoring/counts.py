@@ -11,7 +11,7 @@ from server.magento.errors import BadCredentials, NoAnswer, StoreError, Unreacha
 from workers import BOARD
 from workers.messages import Request
 
-CallOutcome = Literal["ok", "refused", "busy", "failed"]
+CallOutcome = Literal["ok", "refused", "over_limit", "busy", "failed"]
 
 OTHER = "other"
 BUCKETS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, inf)

@@ -90,7 +90,7 @@ async def _visible(visit: Visit) -> list[oauth.ConnectionInfo]:
 
 
 def _offered(visit: Visit) -> list[str]:
-    runtime, access = visit.runtime, Session(visit.links, in_person(visit.admin, ())).access
+    runtime, access = visit.runtime, Session(visit.links, in_person(visit.admin, (), visit.policy)).access
     return Offer(access, list(runtime.abilities.values()), runtime.oauth.scopes).grants()
 
 

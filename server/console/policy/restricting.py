@@ -29,7 +29,7 @@ ACTIONS = {
         "tool_denied",
         "denied",
         "Nobody can list, find or call a denied tool, or a raw ability that stands for it. Its running jobs "
-        "are cancelled, and so is a scheduled change whose time comes.",
+        "are cancelled, and so is a scheduled change whose time comes. A revert that needs it waits.",
     ),
     "allow": Action(
         "Allow",
@@ -69,7 +69,7 @@ def why_not(visit: Visit, action: Action, tool: Tool) -> str | None:
         fits = action.restriction == "denied" or can_be_confirmed(tool)
         return None if fits else "it only runs, confirms or withdraws other calls"
     # Nobody grants more than they hold.
-    access = Access(in_person(visit.admin, ()), visit.runtime.model, allow_writes=True)
+    access = Access(in_person(visit.admin, (), visit.policy), visit.runtime.model, allow_writes=True)
     holds = access.shows_changes_of(tool) and not (tool.writes and visit.admin.role.read_only)
     return None if holds else "your own role could not use it"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import orjson
@@ -80,7 +80,8 @@ def _as_text(value: Any) -> str:
 def session_of(visit: Visit, *, sees_people: bool) -> Session:
     """With no grant to write, so that not even `read_ability` leads to one."""
     grants = [READ, PERSONAL_DATA] if sees_people else [READ]
-    session = Session(visit.links, in_person(visit.admin, grants, visit.policy), address=visit.address)
+    caller = replace(in_person(visit.admin, grants, visit.policy), client="console")
+    session = Session(visit.links, caller, address=visit.address)
     session.is_person = True
     return session
 

@@ -25,7 +25,7 @@ async def _show(visit: Visit) -> Response:
 
 
 async def _throw(visit: Visit) -> Response:
-    person = in_person(visit.admin, ())
+    person = in_person(visit.admin, (), visit.policy)
     match visit.fields.one("writes"):
         case "stop":
             await switch.stop(visit.db, person, visit.fields.one("reason"), visit.address)

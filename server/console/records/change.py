@@ -31,7 +31,7 @@ _CANCELLABLE = (Status.AWAITING_APPROVAL, Status.SCHEDULED, Status.QUEUED, Statu
 def session_of(visit: Visit, *, sees_people: bool = True) -> Session:
     """With every grant, so that only the role, the integration and the server's switches limit it."""
     grants = [each for each in visit.runtime.oauth.scopes if sees_people or each != PERSONAL_DATA]
-    caller = replace(in_person(visit.admin, grants), client=_CLIENT)
+    caller = replace(in_person(visit.admin, grants, visit.policy), client=_CLIENT)
     session = Session(visit.links, caller, address=visit.address)
     session.waits_for_jobs = False  # the page follows it
     return session
@@ -88,12 +88,14 @@ def is_job(change: ChangeRecord) -> bool:
 
 def may_cancel(session: Session, change: ChangeRecord) -> bool:
     """Only whether to offer it: `cancel_change` decides."""
-    caller = session.caller
+    caller, tool = session.caller, session.runtime.abilities.get(change.authority)
     return (
         change.status in _CANCELLABLE
         and not (change.authorised or change.job_id or change.cancel_requested)
         and (change.admin_id == caller.admin_id or caller.role.holds(APPROVE_CHANGES))
-        and not (session.why_withheld(change.authority) or session.why_withheld("cancel_change"))
+        and tool is not None
+        and session.access.unrestricted.allows(tool)
+        and not session.why_withheld("cancel_change")
     )
 
 

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack
 
 import httpx2
 
+from tests.server.changes.scene import lift, restrict
 from tests.server.mcp.client import LIST_STORES
 from tests.support.daemon import running_daemon
 from tests.support.mcp import Assistant
@@ -30,6 +31,10 @@ async def test_workers_share_one_allowance_and_all_see_a_change_at_once(store, d
         )
         assert await db.fetchval(counting, "%INSERT INTO rate_counters%") == 4
 
+        assert all('"get_order"' in each.text for each in await on_each("tools/list"))
+        await restrict(db, "denied", "get_order")
+        assert not any('"get_order"' in each.text for each in await on_each("tools/list"))
+        await lift(db, "denied", "get_order")
         assert all('"get_order"' in each.text for each in await on_each("tools/list"))
         await db.execute("UPDATE roles SET resources = '{}' WHERE name = 'ada'")
         assert not any('"get_order"' in each.text for each in await on_each("tools/list"))

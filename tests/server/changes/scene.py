@@ -93,3 +93,8 @@ def in_hours(hours):
 
 async def alerts(server):
     return [each.alert for each in await as_person(server, approvals.waiting)]
+
+
+async def lift(db, restriction, *names):
+    async with db.transaction():
+        await policy.lift(db, restriction, names)

@@ -19,6 +19,7 @@ from tests.server.changes.scene import (
     as_person,
     is_write,
     reaches,
+    restrict,
     resume_writes,
     sent,
     shipments,
@@ -28,7 +29,7 @@ from tests.server.changes.scene import (
     until,
 )
 from tests.support.daemon import running_daemon
-from tests.support.mcp import Assistant
+from tests.support.mcp import Assistant, NoSuchTool
 from tests.support.server import add_admin
 from tests.support.storefront import mutation
 from tests.support.tokens import add_token
@@ -56,7 +57,7 @@ def nagging(server, plugin, order):
     @plugin.tools("sales").write("Nag", right="Magento_Sales::comment", read_back=read_back)
     async def nag(store: api.StoreReader, args: Nagging) -> Plan:
         """Comment on an order."""
-        request = sales.ADD_COMMENT(order["entity_id"], body={"statusHistory": {"comment": "Hurry."}})
+        request = sales.ADD_ORDER_COMMENT(order["entity_id"], body={"statusHistory": {"comment": "Hurry."}})
         return Plan(summary="Nag", entities=["x"], steps=[Step(does="comment", request=request)] * args.times)
 
     server.configure(expose_anonymous=True, graphql_mutations=True)
@@ -210,7 +211,10 @@ async def test_it_needs_its_right_and_the_first_reason_stands(db):
     assert [event for (event,) in logged] == ["writes_stopped", "writes_resumed"]
 
 
-async def test_two_daemons_stop_and_resume_together(store, database_url, db, orders, parcels, shop, demo):
+@pytest.mark.long
+async def test_two_daemons_share_the_switch_and_the_catalogue(
+    store, database_url, db, orders, parcels, shop, demo
+):
     token, number = await add_token(db, await add_admin(db, "ada")), (await shop.order())["increment_id"]
     settings = {"allow_writes": True, "spare_workers": 1, "mirror": False, "graphql": False}
     with (
@@ -235,3 +239,8 @@ async def test_two_daemons_stop_and_resume_together(store, database_url, db, ord
             await reaches(assistants[1], preview["plan_id"], "applied")
             assert (await assistants[0].confirm(hold))["status"] == "applied"
             assert (shipments(demo, orders), sent(demo, "/ship")) == ([1] * 5, 5)
+
+            await restrict(db, "denied", "hold_order")
+            for assistant in assistants:
+                with pytest.raises(NoSuchTool):
+                    await assistant.call("hold_order", order=number)

@@ -61,6 +61,24 @@ async def test_calls_requests_and_the_stores_answers_are_counted(server, assista
     assert added("http_request_seconds_bucket", endpoint="mcp", le="+Inf") == 4
 
 
+async def test_calls_that_are_turned_away_are_counted_by_cause(server, assistant, shop, scrape):
+    server.configure(rate_limit=5, write_rate_limit=1, store_concurrency=1)
+    before, number = await scrape(), (await shop.order())["increment_id"]
+    with server.runtime.store_slots.take(1):
+        assert "busy" in await assistant.refusal("get_order", order=number)
+    await assistant.apply("hold_order", order=number)
+    preview = await assistant.preview("unhold_order", order=number)
+    assert "writes a minute" in await assistant.refusal("apply_change", plan_id=preview["plan_id"])
+    for tool in ("get_order", "invented"):
+        assert "calls a minute" in await assistant.refusal(tool)
+    await assistant.request("resources/read", {"uri": "store://settings"})
+    added = (await scrape()).since(before)
+    assert added("tool_calls_total", tool="get_order", outcome="busy") == 1
+    for tool, calls in {"apply_change": 1, "get_order": 1, "other": 2}.items():
+        assert added("tool_calls_total", tool=tool, outcome="over_limit") == calls
+    assert added("tool_calls_total") == 8
+
+
 async def test_nothing_that_a_caller_sends_becomes_a_label(server, assistant, scrape):
     before = await scrape()
     for number in range(3):
