@@ -212,7 +212,7 @@ async def test_it_needs_its_right_and_the_first_reason_stands(db):
 
 
 @pytest.mark.long
-async def test_two_daemons_share_the_switch_and_the_catalogue(
+async def test_two_daemons_share_both_switch_and_catalogue(
     store, database_url, db, orders, parcels, shop, demo
 ):
     token, number = await add_token(db, await add_admin(db, "ada")), (await shop.order())["increment_id"]
