@@ -61,5 +61,5 @@ def command_line(*arguments: str) -> str:
     if script.name != "storehand":
         return shlex.join([sys.executable, "-m", "server", *arguments])
     on_path = shutil.which("storehand")
-    is_this = on_path and Path(on_path).samefile(script)
+    is_this = on_path and Path(on_path).resolve() == script.resolve()
     return shlex.join(["storehand" if is_this else os.fspath(script), *arguments])

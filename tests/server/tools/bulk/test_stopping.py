@@ -42,7 +42,8 @@ async def test_it_stops_before_its_next_request_and_no_row_is_lost_or_repeated(
 
     await resume_writes(db)
     done = await by_hand.ended(change_id)
-    assert (done["status"], done["progress"], done["warnings"]) == ("applied", {"applied": 4}, [])
+    assert (done["status"], done["progress"]) == ("applied", {"applied": 4})
+    assert ["no last day" in each for each in done["warnings"]] == [True]  # none of a missing follow-up
     for sku in skus[:4]:
         found = float(held(demo, sku)), float(held(demo, sku, "special_price")), await quantity_of(shop, sku)
         assert found == (12, 11, 7)
