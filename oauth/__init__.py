@@ -1,6 +1,6 @@
 """An OAuth 2.1 authorization server in which an admin approves a client by entering a pairing code."""
 
-from oauth.admission import KEY_HEADER, REFUSED, Arrival, Objection, Unwelcome
+from oauth.admission import KEY_HEADER, REFUSED, Arrival, Objection, Unwelcome, check_place
 from oauth.bearer import bearer_token, challenge
 from oauth.cleanup import clean_up
 from oauth.client_rules import RuleChanges, set_client_rules
@@ -92,6 +92,7 @@ __all__ = [
     "areas_to_approve",
     "bearer_token",
     "challenge",
+    "check_place",
     "clean_up",
     "count_by_client",
     "count_clients",

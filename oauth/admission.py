@@ -45,6 +45,14 @@ class Arrival:
         return cls(request.client_address, request.headers.get("origin"), digest(key) if key else None)
 
 
+async def check_place(db: Connection, client_id: str | None, arrival: Arrival, whose: Event) -> None:
+    """The allow-lists without the key, which clients send only along with an access token."""
+    query = "SELECT objection FROM oauth_objection($1, $2, $3, NULL)"
+    objection = await db.fetchval(query, client_id, arrival.address, arrival.origin)
+    if objection not in (None, Objection.CONNECTOR_KEY):
+        raise Unwelcome(Objection(objection), arrival, whose)
+
+
 class Unwelcome(Exception):
     """For a 403. After a 401 a client would sign in again, which cannot help."""
 
@@ -64,5 +72,5 @@ class Unwelcome(Exception):
         """Once a minute for each connection or client, so that a leaked token cannot flood the log."""
         event = self._event
         with suppress(Throttled):
-            await _RECORDS.count(db, f"{event.connection_id or event.detail['client_id']}")
+            await _RECORDS.count(db, f"{event.connection_id or event.detail.get('client_id')}")
             await config.audit(db, event)

@@ -4,7 +4,7 @@ import base64
 import hmac
 from urllib.parse import unquote_plus
 
-from oauth.admission import REFUSED, Arrival, Objection, Unwelcome
+from oauth.admission import REFUSED, Arrival, check_place
 from oauth.bearer import authorization
 from oauth.clients import Client, get_client
 from oauth.credentials import digest
@@ -21,16 +21,8 @@ async def authenticate(db: Connection, request: Request, parameters: Parameters)
         raise _refusal()
     if client.secret_hash is not None and not hmac.compare_digest(digest(secret), client.secret_hash):
         raise _refusal()
-    await _check_arrival(db, client, Arrival.of(request))
+    await check_place(db, client.id, Arrival.of(request), client.event(REFUSED, None, None))
     return client
-
-
-async def _check_arrival(db: Connection, client: Client, arrival: Arrival) -> None:
-    query = "SELECT objection FROM oauth_objection($1, $2, $3, NULL)"
-    objection = await db.fetchval(query, client.id, arrival.address, arrival.origin)
-    # Clients send their extra headers only along with an access token.
-    if objection not in (None, Objection.CONNECTOR_KEY):
-        raise Unwelcome(Objection(objection), arrival, client.event(REFUSED, None, None))
 
 
 def _credentials(request: Request, parameters: Parameters) -> tuple[str, str]:

@@ -105,6 +105,7 @@ async def create_static_token(
     for_scripts: bool = False,
     lifetime: timedelta | None = None,
     token: str | None = None,
+    address: str | None = None,
 ) -> str:
     """A token for a script, which cannot be shown again. Without a lifetime it lasts until revoked.
 
@@ -125,7 +126,7 @@ async def create_static_token(
             *(digest(token), subject, name, granted, for_scripts, lifetime),
         )
         detail = {"scopes": granted, "for_scripts": for_scripts}
-        await config.audit(db, Event("static_token_created", subject, name, connection_id, detail=detail))
+        await config.audit(db, Event("static_token_created", subject, name, connection_id, address, detail))
     return token
 
 

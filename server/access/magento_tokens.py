@@ -32,11 +32,15 @@ def as_ours(token: str) -> str | None:
 
 
 async def connect(links: Links, token: str, address: str) -> None:
-    """Give a new token its connection, if it deserves one. Raises `Throttled` and `StandingUnknown`."""
+    """Give a new token its connection, if it deserves one.
+
+    Raises `Unwelcome`, `Throttled` and `StandingUnknown`.
+    """
     db, config, ours = await links.database.connection(), links.runtime.oauth, as_ours(token)
     seen = "SELECT true FROM magento_tokens WHERE token_hash = $1"
     if ours is None or await db.fetchval(seen, oauth.digest(ours)):
         return
+    await oauth.check_place(db, None, oauth.Arrival(address), oauth.Event(oauth.REFUSED, None))
     await _NEW_BY_ADDRESS.count(db, oauth.address_key(address))
     await _NEW_IN_ALL.count(db, "")
     asked_at = await magento_admins.clock(db)
@@ -76,4 +80,5 @@ async def connect(links: Links, token: str, address: str) -> None:
                 scopes=config.scopes,
                 lifetime=lifetime,
                 token=ours,
+                address=address,
             )

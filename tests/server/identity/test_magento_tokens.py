@@ -72,6 +72,14 @@ async def test_strangers_reach_the_store_only_so_often(db, demo, bearing):
     assert len([each for each in demo.requests if each.method == "POST"]) == 19
 
 
+async def test_a_token_from_an_address_that_is_not_allowed_is_not_put_to_magento(server, db, demo, bearing):
+    script = bearing(demo.add_account("ada", EVERYTHING)["token"])
+    await oauth.SafeguardEditor(db, server.runtime.oauth).allow_addresses(["192.0.2.0/24"])
+    demo.requests.clear()
+    assert (await status_of(script), await oauth.list_connections(db)) == (403, [])
+    assert not demo.requests
+
+
 async def test_another_spelling_of_a_token_is_not_put_to_magento(demo, bearing):
     """Magento would accept it, and so give a revoked token a new connection."""
     integration, admin = secrets.token_hex(15) + "ab", f"eyJraWQiOiIxIn0.e30.{'A' * 43}"
