@@ -30,9 +30,11 @@ async def _show(visit: Visit) -> Response:
 
 
 async def _show_form(visit: Visit) -> Response:
-    recipe = RECIPES.get(visit.fields.one("assistant"))
-    callbacks = recipe.callbacks if recipe else oauth.default_redirects(visit.runtime.oauth)
-    return _form(visit, recipe.name if recipe else "", "\n".join(callbacks))
+    allowed = oauth.default_redirects(visit.runtime.oauth)
+    if recipe := RECIPES.get(visit.fields.one("assistant")):
+        later = [uri for uri in recipe.later_callbacks if uri in allowed]
+        return _form(visit, recipe.name, client.lines([*recipe.callbacks, *later]))
+    return _form(visit, "", client.lines(allowed))
 
 
 async def _create(visit: Visit) -> Response:

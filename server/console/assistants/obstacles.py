@@ -104,6 +104,9 @@ class Attempt:
             yield Obstacle(f"{name} may send the origin {origin}. Add it to the client's, under Clients.")
         if self.needs_key and not self.recipe.can_send_key:
             yield Obstacle(f"{name} cannot send the connector key. Create a client for it, and exempt that.")
+        if self.needs_key and self.recipe.may_drop_key:
+            text = f"{name} may leave out the connector key once it signs in. If so, exempt its client."
+            yield Obstacle(text, certain=False)
 
 
 def _is_private(host: str) -> bool:

@@ -39,6 +39,8 @@ class Recipe:
     port: int | None = None  # the only one that it calls
     origin: str | None = None
     can_send_key: bool = True
+    may_drop_key: bool = False  # by public reports
+    later_callbacks: Sequence[str] = ()  # that its maker may move to
 
 
 def _claude(target: Target) -> list[Step]:
@@ -50,7 +52,7 @@ def _claude(target: Target) -> list[Step]:
         Step("Give it a name, and this URL:", target.url),
     ]
     if target.client_id:
-        text = "Under Advanced settings, enter the client's secret and this OAuth client ID:"
+        text = "Under Advanced settings, use your own OAuth client. Enter its secret and this ID:"
         steps.append(Step(text, target.client_id))
     if target.sends_key:
         text = "Under Advanced settings, add a request header whose value is the connector key, named:"
@@ -76,7 +78,10 @@ def _claude_code(target: Target) -> list[Step]:
 
 def _chatgpt(target: Target) -> list[Step]:
     steps = [
-        Step("On the web, open Settings, Apps, Advanced settings, and switch on Developer mode."),
+        Step(
+            "On the web, open Settings, Apps, Advanced settings, and switch on Developer mode. In a "
+            "workspace, an admin must allow that first. Not every plan lets it make changes."
+        ),
         Step("Choose Create app. Give it a name, OAuth as its authentication, and this URL:", target.url),
     ]
     if target.client_id:
@@ -113,7 +118,7 @@ def _vs_code(target: Target) -> list[Step]:
     where = "Run the command MCP: Open User Configuration, or open .vscode/mcp.json, and add this:"
     steps = [Step(where, _json(**file))]
     if target.client_id:
-        steps.append(Step("Choose Set Client Secret above clientId, and enter the client's secret."))
+        steps.append(Step("Choose Set Client Secret above clientId (VS Code 1.122 or later), and enter it."))
     return [*steps, Step(f"Choose Start above {_NAME}, and allow it to sign in.")]
 
 
@@ -146,6 +151,7 @@ _CLAUDE = Recipe(
     name="claude.ai",
     steps=_claude,
     callbacks=oauth.DEFAULT_REDIRECT_URIS[:1],
+    later_callbacks=oauth.DEFAULT_REDIRECT_URIS[1:],
     document="https://claude.ai/oauth/mcp-oauth-client-metadata",
     hosted=True,
     network=IPv4Network("160.79.104.0/21"),
@@ -179,6 +185,7 @@ RECIPES = {
             "http://localhost/callback",
         ],
         document=None,
+        may_drop_key=True,
     ),
     "vs-code": Recipe(
         name="VS Code",

@@ -96,9 +96,16 @@ async def test_rules_and_safeguards_that_are_in_the_way_are_named(server, db, ow
         assert words in said
     assert (said.count("may send the origin"), "server's addresses" in said) == (2, False)
     assert "cannot send the connector key" in await obstacles(owner, "chatgpt")
+    assert "may leave out the connector key" in (await owner.open("/set-up", assistant="cursor")).text()
 
     created, _ = await oauth.create_client(db, config, name="Ours")
     said = await obstacles(owner, "cursor", client=created.id)
     assert ["client lacks cursor://" in said, "registers" in said] == [True, False]
     for query in ({"assistant": "other"}, {"client": CLAUDE}, {"client": "other"}):
         assert (await owner.open("/set-up", **query)).status == 404
+
+
+async def test_a_client_for_claude_gets_the_callback_that_it_may_move_to(server, owner):
+    for allowed in (oauth.DEFAULT_REDIRECT_URIS, oauth.DEFAULT_REDIRECT_URIS[:1]):
+        server.configure(allowed_redirect_uris=list(allowed))
+        assert (await owner.open("/clients/new", assistant="claude")).text("callbacks") == " ".join(allowed)
