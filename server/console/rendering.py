@@ -71,8 +71,12 @@ def amount(money: str) -> str:
     return f"{Decimal(money):,}"
 
 
+def in_words(name: str) -> str:
+    return name.replace("_", " ").strip().capitalize()
+
+
 def area_name(area: str) -> str:
-    return _AREA_NAMES.get(area, area.replace("_", " ").capitalize())
+    return _AREA_NAMES.get(area) or in_words(area)
 
 
 _templates = Environment(
@@ -85,7 +89,9 @@ _templates = Environment(
     cache_size=-1,
 )
 _templates.globals.update(style=_STYLE, script=_SCRIPT, visit=None, html_pairs=before_after.pairs)
-_templates.filters.update(plural=plural, from_now=from_now, area_name=area_name, amount=amount)
+_templates.filters.update(
+    plural=plural, from_now=from_now, in_words=in_words, area_name=area_name, amount=amount
+)
 
 
 def compile_templates() -> None:

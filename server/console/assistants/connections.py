@@ -7,6 +7,7 @@ import oauth
 from server.access.admins import list_admins
 from server.access.grants import PERSONAL_DATA, write_grant
 from server.access.roles import MANAGE_CONNECTIONS
+from server.console.assistants.areas import areas_among
 from server.console.assistants.window import window_of
 from server.console.page import Page, Visit, redirect
 from server.console.paging import Paging
@@ -38,9 +39,10 @@ async def _show(visit: Visit) -> Response:
     return visit.render(
         "connections.html",
         connections=await wanted.fetch(visit.db, paging.size, paging.offset),
+        every_area=areas_among(visit.runtime, None),
         paging=paging,
         asked=asked,
-        kinds={name: label for name, (label, _) in _KINDS.items()},
+        kinds={name: label for name, (label, _) in _KINDS.items() if name},
         everyones=everyones,
         admins={admin.id: admin.name for admin in await list_admins(visit.db)} if everyones else {},
         window=await window_of(visit),

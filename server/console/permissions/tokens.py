@@ -8,6 +8,7 @@ from server.access.admins import list_admins
 from server.access.caller import in_person
 from server.access.grants import READ
 from server.access.roles import MANAGE_CONNECTIONS, MANAGE_TOKENS
+from server.console.assistants.areas import areas_among
 from server.console.offer import Offer
 from server.console.page import Page, Visit, redirect
 from server.console.paging import Paging
@@ -26,6 +27,7 @@ async def _show(visit: Visit, status: int = 200, error: str | None = None, token
         "tokens.html",
         status,
         tokens=paging.of(tokens),
+        every_area=areas_among(visit.runtime, None),
         paging=paging,
         everyones=visit.admin.role.holds(MANAGE_CONNECTIONS),
         admins={admin.id: admin.name for admin in await list_admins(visit.db)},
@@ -71,6 +73,7 @@ async def _create(visit: Visit) -> str:
         scopes=grants,
         for_scripts=bool(visit.fields.one("for_scripts")),
         lifetime=_LIFETIMES[days],
+        address=visit.address,
     )
 
 

@@ -1,5 +1,7 @@
 """The audit log's page, and its export."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC
 from urllib.parse import urlencode
@@ -11,6 +13,7 @@ from server.audit.tools import AuditSearch
 from server.console.page import Page, Visit
 from server.console.paging import link_with
 from server.console.records import filters
+from server.console.rendering import in_words
 from server.errors import ToolError
 from workers.messages import Refusal, Response
 
@@ -33,15 +36,13 @@ async def _show(visit: Visit) -> Response:
         "Newer": above and link_with(visit, start=above[_PAGE_SIZE - 1] if len(above) > _PAGE_SIZE else None),
         "Older": len(found) > _PAGE_SIZE and link_with(visit, start=Position.of(found[-1])),
     }
-    names = await reading.event_names(db)
-    families = [name.partition("_")[0] + "_" for name in names]
     query = [(name, text) for name, text in visit.request.query if text and name in AuditSearch.model_fields]
     return visit.render(
         "audit.html",
         400 if error else 200,
         entries=found[:_PAGE_SIZE],
         links={label: link for label, link in links.items() if link},
-        events=sorted({*names, *(each for each in families if families.count(each) > 1)}),
+        events=_with_families(await reading.event_names(db)),
         is_filtered=bool(query),
         exports={name: f"{EXPORT.path}?{urlencode([*query, ('format', name)])}" for name in export.FORMATS},
         most_entries=export.MOST_ENTRIES,
@@ -78,6 +79,13 @@ async def _export(visit: Visit) -> Response:
         ("Content-Disposition", f'attachment; filename="audit-log{newest}.{suffix}"'),
     ]
     return Response(200, part.content, headers)
+
+
+def _with_families(events: Sequence[str]) -> list[tuple[str, str]]:
+    """The filter's choices. A name that ends in `_` stands for all that begin with it."""
+    families = Counter(name.partition("_")[0] + "_" for name in events)
+    whole = [(name, f"{in_words(name)} (all)") for name, count in families.items() if count > 1]
+    return sorted([*whole, *((name, in_words(name)) for name in events)])
 
 
 def _wanted(visit: Visit) -> Filter:

@@ -8,10 +8,11 @@ from server.changes.verdict import Status
 from server.console.page import Page, Visit
 from server.console.paging import PAGE_SIZE, Paging
 from server.console.records import change, filters
+from server.console.rendering import in_words
 from server.errors import ToolError
 from workers.messages import Response
 
-_STATUSES = [each for each in Status if each not in (Status.PREVIEWING, Status.PREVIEW)]
+_STATUSES = [(each, in_words(each)) for each in Status if each not in (Status.PREVIEWING, Status.PREVIEW)]
 _MOST_CHANGES = 10**8  # until they have been counted
 
 
@@ -33,7 +34,7 @@ async def _show(visit: Visit) -> Response:
         paging=paging,
         statuses=_STATUSES,
         tools=sorted(
-            name
+            (name, in_words(name))
             for name, tool in visit.runtime.catalogue.items()
             if tool.writes and tool.area != "changes" and access.shows_changes_of(tool)
         ),

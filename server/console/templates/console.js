@@ -3,6 +3,7 @@
 // A double click would decide twice, and show the second attempt's refusal.
 let lastSubmitted = -Infinity;
 document.addEventListener("submit", (event) => {
+  if (event.submitter?.formMethod === "dialog") return; // it sends nothing
   if (event.timeStamp - lastSubmitted < 1000) event.preventDefault();
   else lastSubmitted = event.timeStamp;
 });
@@ -54,3 +55,7 @@ for (const button of document.querySelectorAll("button[data-copy]")) {
 }
 
 for (const place of document.querySelectorAll("[data-report]")) drawReport(place, JSON.parse(place.dataset.report));
+
+// A secret comes in the answer to a form. Without this, a reload would send the form again and make another.
+const shownOnce = document.querySelector("[data-reloads-as]");
+if (shownOnce) history.replaceState(null, "", shownOnce.dataset.reloadsAs);
