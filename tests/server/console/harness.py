@@ -11,9 +11,10 @@ PASSWORD = "correct horse battery"
 CALLBACK = "https://claude.ai/api/mcp/auth_callback"
 CLAUDE = "https://claude.ai/oauth/mcp-oauth-client-metadata"
 HOSTILE = "\"'></title></bdi><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}"
+NOTHING_OVERFLOWS = "document.documentElement.scrollWidth <= document.documentElement.clientWidth"
 
 _VERIFIER = "v" * 43
-_VOID = {"input", "meta", "link", "img"}
+_VOID = {"input", "meta", "link", "img", "hr"}
 
 
 @dataclass
@@ -140,3 +141,21 @@ def filled(screen):
         if "name" in box and ("checked" in box or "type" not in box):
             fields.setdefault(box["name"], []).append(box["value"])
     return fields
+
+
+async def tools(server, token):
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    headers = {"Authorization": f"Bearer {token}"}
+    response = await server.http.post(f"{server.mcp_url}?profile=all", json=message, headers=headers)
+    if not response.is_success:
+        return response.status_code
+    return {tool["name"] for tool in response.json()["result"]["tools"]}
+
+
+def boxes(screen):
+    return {box.attributes["value"]: "checked" in box.attributes for box in screen.all(name="grant")}
+
+
+def listed(screen):
+    """Each tool's name, and whether it is marked as a write."""
+    return {item.text.split()[-1]: "write" in item.text.split() for item in screen.all("li")}

@@ -25,12 +25,21 @@ def ask(server, assistant, order):
     return ask
 
 
-async def test_an_admin_reads_the_diff_and_approves_in_a_browser(server, browser, alice, ask, shop, order):
+async def test_in_a_browser_an_admin_rejects_one_change_and_approves_another(
+    server, browser, alice, ask, shop, order
+):
+    unwanted = await ask("add_order_comment", comment="Unwanted")
     await ask()
     async with await new_context(browser) as context:
         page = await context.new_page()
         await sign_in(page, server.console_url, "alice", PASSWORD)
-        await page.get_by_role("link", name="Approvals").click()
+        await page.goto(f"{server.console_url}/approvals?id={unwanted}")
+        await page.get_by_role("button", name="Reject…").press("Enter")
+        await expect(page.get_by_label("Reason")).to_be_focused()
+        await page.keyboard.type("Ask first.\n")
+        await expect(page.get_by_role("status")).to_have_text("Rejected Ask first.")
+
+        await page.get_by_role("link", name="All approvals").click()
         await page.get_by_role("link", name=f"Put order {order['increment_id']} on hold").click()
         await expect(page.locator("del").first).to_have_text("new")
         await expect(page.locator("ins").first).to_have_text("holded")
@@ -82,7 +91,7 @@ async def test_whoever_asked_may_not_approve_where_a_rule_says_so(server, alice,
     assert (await owner.post("/approvals", decision="approve")).status == 409
 
 
-async def test_a_person_settles_what_the_store_cannot_tell(server, owner, assistant, order, demo, db):
+async def test_a_person_settles_an_unknown_outcome(server, browser, owner, assistant, order, demo, db):
     preview = await assistant.preview("hold_order", order=order["increment_id"])
     demo.inject(Fault(drop=True), is_write)
     await assistant.confirm(preview)
@@ -90,7 +99,9 @@ async def test_a_person_settles_what_the_store_cannot_tell(server, owner, assist
     await db.execute("UPDATE changes SET settle_at = NULL")
 
     assert "outcome unknown" in (await owner.open("/approvals")).text()
-    await owner.open("/approvals", id=preview["plan_id"])
-    screen = await owner.post("/approvals", decision="did_not_happen")
+    page = await (await new_context(browser)).new_page()
+    await sign_in(page, server.console_url, "alice", PASSWORD)
+    await page.goto(f"{server.console_url}/approvals?id={preview['plan_id']}")
+    await page.get_by_role("button", name="It did not happen").click()
 
-    assert "alice found that it was not carried out" in screen.text("status")
+    await expect(page.get_by_role("status")).to_contain_text("alice found that it was not carried out")

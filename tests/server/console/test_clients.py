@@ -5,7 +5,7 @@ import pytest
 import oauth
 from server.access import admins
 from server.access.roles import MANAGE_CLIENTS, PAIR_CLIENTS
-from tests.server.console.harness import CALLBACK, CLAUDE, Applicant, events, filled
+from tests.server.console.harness import CALLBACK, CLAUDE, Applicant, events, filled, tools
 
 EVERYTHING = "SELECT concat((SELECT json_agg(a) FROM audit_log a), (SELECT json_agg(c) FROM oauth_clients c))"
 
@@ -24,15 +24,6 @@ async def connect(visitor, applicant, **choices):
     await visitor.enter((await applicant.begin()).code)
     assert "Approved" in (await visitor.post("/review", decision="approve", **choices)).text()
     return (await applicant.tokens())["access_token"]
-
-
-async def tools(server, token):
-    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
-    headers = {"Authorization": f"Bearer {token}"}
-    response = await server.http.post(f"{server.mcp_url}?profile=all", json=message, headers=headers)
-    if not response.is_success:
-        return response.status_code
-    return {tool["name"] for tool in response.json()["result"]["tools"]}
 
 
 async def test_a_secret_is_shown_once_and_stored_nowhere(db, owner):

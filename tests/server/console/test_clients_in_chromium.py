@@ -3,9 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.server.console.harness import HOSTILE, PASSWORD, Applicant, events
-from tests.server.console.test_clients import tools
-from tests.server.console.test_in_chromium import NOTHING_OVERFLOWS
+from tests.server.console.harness import HOSTILE, NOTHING_OVERFLOWS, PASSWORD, Applicant, events, tools
 from tests.support.browser import approve, complaints_of, enter_code, new_context, sign_in
 
 NAME = HOSTILE + "W" * 20
@@ -30,6 +28,13 @@ async def confirm(page, name):
     await page.get_by_role("button", name=f"{name}…").press("Enter")
     await expect(page.locator(":popover-open [autofocus]")).to_be_focused()
     await press(page, name)
+
+
+async def enter_sends_nothing(box):
+    await box.evaluate("box => (box.form.onsubmit = (event) => { window.by = event.submitter.formMethod })")
+    await box.press("Enter")
+    assert await box.page.evaluate("window.by") == "dialog"
+    await expect(box).to_be_focused()
 
 
 async def test_a_clients_whole_life_by_keyboard(server, db, alice, add_admin, browser, new_http):
@@ -71,7 +76,9 @@ async def test_a_clients_whole_life_by_keyboard(server, db, alice, add_admin, br
     await press(page, "1 connection", "link")
     await press(page, NAME, "link")
     await confirm(page, "Mark for scripts")
-    await page.get_by_role("group", name="Making changes").get_by_label("Sales").press("Space")
+    sales = page.get_by_role("group", name="Making changes").get_by_label("Sales")
+    await sales.press("Space")
+    await enter_sends_nothing(sales)
     await confirm(page, "Narrow")
     assert await tools(server, token) == {"read_sales"}
     await press(page, "Preview again")
@@ -85,6 +92,7 @@ async def test_a_clients_whole_life_by_keyboard(server, db, alice, add_admin, br
         await page.get_by_role("checkbox", name=admin).press("Space")
     await press(page, "Save the rules")
     await expect(page.locator("#ending")).to_contain_text("would end 1 connection")
+    await enter_sends_nothing(page.get_by_role("checkbox", name="bob"))
     assert await tools(server, token) == {"read_sales"}
     await press(page, "End and save")
     assert await tools(server, token) == 401

@@ -1,5 +1,6 @@
 """What holds for every page, present and future."""
 
+from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -18,6 +19,25 @@ async def every_answer(visitor, pages):
             yield await visitor.open(page.path)
         if page.post:
             yield await visitor.post(page.path)
+
+
+def test_the_right_of_each_page():
+    """So that no page goes without one, or borrows another's, unnoticed."""
+    by_right = defaultdict(set)
+    for page in PAGES:
+        by_right[page.right and page.right.removeprefix("Storehand_Companion::")].add(page.path)
+    assert by_right == {
+        None: {"/account", "/connections", "/connections/one", "/files", "/sign-out"},  # only what is theirs
+        "pair": {"/pair", "/pair/window", "/review", "/set-up"},
+        "clients": {"/clients", "/clients/new", "/clients/one", "/clients/safeguards"},
+        "audit": {"/audit", "/audit/export"},
+        "catalogue": {"/catalogue", "/catalogue/tool"},
+        "reports": {"/overview"},
+        "approve": {"/approvals"},
+        "stop": {"/writes"},
+        "ops": {"/companion"},
+        **{name: {f"/{name}"} for name in ("history", "jobs", "admins", "roles", "tokens", "health")},
+    }
 
 
 async def test_no_page_opens_without_a_session(new_visitor):

@@ -4,10 +4,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.async_api import expect
 
-from tests.server.console.harness import HOSTILE, PASSWORD
+from tests.server.console.harness import HOSTILE, NOTHING_OVERFLOWS, PASSWORD
 from tests.support.browser import approve, complaints_of, enter_code, new_context, sign_in
-
-NOTHING_OVERFLOWS = "document.documentElement.scrollWidth <= document.documentElement.clientWidth"
 
 
 @pytest.fixture(autouse=True)
@@ -97,10 +95,17 @@ async def test_on_a_phone_without_javascript_long_hostile_names_fit(
     await expect(page.get_by_role("heading", level=1)).to_have_text("Files")
 
 
-async def test_a_review_that_has_expired_says_so_at_the_next_tick(server, db, alice, browser, claude):
+async def test_one_request_is_denied_and_one_that_has_expired_says_so_at_the_next_tick(
+    server, db, alice, browser, claude
+):
     page = await (await new_context(browser)).new_page()
     await sign_in(page, server.console_url, "alice", PASSWORD)
     await enter_code(page, claude.code)
+    await page.get_by_role("button", name="Deny").press("Enter")
+    await expect(page.get_by_role("heading", name="Denied")).to_be_visible()
+    assert await claude.status() == "denied"
+
+    await enter_code(page, (await claude.begin()).code)
     await db.execute("UPDATE oauth_requests SET expires_at = now()")
     await page.get_by_role("checkbox", name="Sales").click()
     await expect(page.locator("#error")).to_contain_text("This request has expired")

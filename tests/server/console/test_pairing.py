@@ -2,7 +2,7 @@ import pytest
 
 import oauth
 from server.access.roles import PAIR_CLIENTS
-from tests.server.console.harness import CALLBACK, HOSTILE, Applicant, events
+from tests.server.console.harness import CALLBACK, HOSTILE, Applicant, boxes, events, listed
 from tests.support.mcp import Assistant
 
 SALES, PRODUCTS = "Magento_Sales::sales", "Magento_Catalog::products"
@@ -19,15 +19,6 @@ def tools(use_tools):
         {"name": "get_product", "area": "products", "right": PRODUCTS},
         {"name": "update_product", "area": "products", "right": PRODUCTS, "writes": True},
     )
-
-
-def boxes(screen):
-    return {box.attributes["value"]: "checked" in box.attributes for box in screen.all(name="grant")}
-
-
-def listed(screen):
-    """Each tool's name, and whether it is marked as a write."""
-    return {item.text.split()[-1]: "write" in item.text.split() for item in screen.all("li")}
 
 
 async def test_a_code_is_found_however_it_is_typed(owner, claude):

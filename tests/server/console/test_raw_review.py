@@ -1,4 +1,4 @@
-from tests.server.console.test_pairing import boxes, listed
+from tests.server.console.harness import boxes, listed
 
 
 async def test_the_review_shows_the_raw_abilities_that_a_grant_opens(owner, claude):

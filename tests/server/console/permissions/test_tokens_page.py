@@ -2,7 +2,7 @@ from playwright.async_api import expect
 
 import oauth
 from server.access.roles import MANAGE_TOKENS
-from tests.server.console.harness import HOSTILE, PASSWORD
+from tests.server.console.harness import HOSTILE, PASSWORD, events
 from tests.support.browser import complaints_of, new_context, sign_in
 from tests.support.mcp import Assistant
 
@@ -21,10 +21,12 @@ async def test_in_a_browser_a_token_is_made_shown_once_used_and_revoked(server, 
 
     script = Assistant(server.http, server.mcp_url, token)
     assert (await script.request("tools/list")).status_code == 200
-    await page.get_by_role("link", name="Tokens").click()
+    await page.reload()
+    await expect(page.locator("#error")).to_have_count(0)
     await expect(page.locator("[data-label='Last used']")).not_to_have_text("never")
     await expect(page.locator("tbody th bdi").first).to_have_text(HOSTILE)
     assert token not in await page.content()
+    assert [each["address"] for each in await events(db, "static_token_created")] == ["127.0.0.1"]
     assert token not in str(await db.fetch("SELECT detail::text FROM audit_log"))
 
     await page.get_by_role("button", name="Revoke…").click()

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from playwright.async_api import expect
@@ -31,7 +32,7 @@ def link(screen, label):
 
 
 def numbers(screen):
-    return [int(each.text[2:]) for each in screen.all("div") if each.text.removeprefix("n ").isdecimal()]
+    return [int(each.text[2:]) for each in screen.all("div") if re.fullmatch(r"n \d+", each.text)]
 
 
 def exported(response):
@@ -94,7 +95,7 @@ async def test_any_detail_is_shown_as_text(owner, db):
     detail = {"rules": {HOSTILE: None, "areas": [HOSTILE] * 9}, "job": 7, "change_id": HOSTILE, "on": False}
     await db.execute("INSERT INTO audit_log (event, detail) VALUES ($1, $2)", HOSTILE, detail)
     screen = await owner.open("/audit")
-    assert (screen.text().count(HOSTILE), screen.all("img"), len(screen.all("script"))) == (11, [], 1)
+    assert (screen.text().count(HOSTILE), screen.all("img"), len(screen.all("script"))) == (13, [], 1)
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MOST_ENTRIES", 40), ("MOST_MEGABYTES", 0.015)])
