@@ -3,6 +3,7 @@
 import json
 import shlex
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -109,3 +110,11 @@ async def test_a_client_for_claude_gets_the_callback_that_it_may_move_to(server,
     for allowed in (oauth.DEFAULT_REDIRECT_URIS, oauth.DEFAULT_REDIRECT_URIS[:1]):
         server.configure(allowed_redirect_uris=list(allowed))
         assert (await owner.open("/clients/new", assistant="claude")).text("callbacks") == " ".join(allowed)
+
+
+async def test_the_manuals_settings_let_every_assistant_in(server, owner):
+    manual = (Path(__file__).parents[3] / "docs" / "connecting.md").read_text()
+    server.configure(**tomllib.loads(manual.split("```toml")[1].split("```")[0]))
+    hindered = {key: said for key in RECIPES if (said := await obstacles(owner, key))}
+    assert list(hindered) == ["cursor"]
+    assert hindered["cursor"].startswith("In the way of Cursor Cursor registers itself")
