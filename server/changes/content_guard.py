@@ -13,6 +13,7 @@ from server.changes.batches.kind import BatchRow
 from server.changes.plan import Content, Plan
 from server.changes.verdict import Status
 from server.magento.request import StoreRequest
+from server.magento.routes import cms
 from server.tools.directives import new_directives
 from server.tools.kit.tool import Tool
 from server.tools.markup import Code, code_in, may_hold_code, new_code
@@ -21,6 +22,7 @@ DESIGN_RIGHT = "Magento_Cms::save_design"
 # Our own tools here write only comments, names and numbers, which Magento escapes.
 AREAS_WITHOUT_CONTENT = frozenset({"sales", "returns", "customers", "carts", "stock", "prices", "ops"})
 
+_BLOCKS = cms.CREATE_BLOCK().path
 _MOST_NAMED = 10
 _LONGEST_QUOTED = 200
 _IN_A_ROW = "Adds a script or a template directive, which runs on the storefront"
@@ -81,7 +83,8 @@ def _new_in(plan: Plan, shown: Shown) -> dict[Code, str]:
     declared = {each.field for each in plan.contents}
     changes = [each for each in plan.changes if each.field not in declared]
     changes += [each for row in plan.rows for each in row.changes]
-    found = {code: each.field for each in plan.contents for code in _added_to(each)}
+    is_block = any(step.request.path.startswith(_BLOCKS) for step in plan.steps)
+    found = {code: each.field for each in plan.contents for code in _added_to(each, is_block)}
     found |= {code: each.field for each in changes for code in _added(each.before, each.after)}
 
     compared = {*(each.after for each in plan.contents), *_texts([each.after for each in changes])}
@@ -93,8 +96,8 @@ def _new_in(plan: Plan, shown: Shown) -> dict[Code, str]:
     return found
 
 
-def _added_to(content: Content) -> list[Code]:
-    found = new_code(content.before, content.after)
+def _added_to(content: Content, is_block: bool) -> list[Code]:
+    found = new_code(content.before, content.after, is_block=is_block)
     if not content.is_email:
         return found
     reworded = {code.text for code in found if code.text.startswith("{{")}

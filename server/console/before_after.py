@@ -14,6 +14,7 @@ from typing import NamedTuple
 from server.changes.outcome import Outcome
 from server.changes.plan import Content, Plan
 from server.tools.directives import parameters, spans
+from server.tools.html_tags import with_short_numbers
 
 _STYLE = (files("server.console") / "templates" / "framed.css.txt").read_text("utf-8")
 _LONGEST_DRAWN = 200_000
@@ -85,7 +86,7 @@ class _Drawing(HTMLParser):
         self._decoded, self._in_html_type = decoded, False
         self._inside: str | None = None
         # To Python's parser, an unknown `<![` is an error.
-        self.feed(self._without_directives(html).replace("<![", "<!--["))
+        self.feed(self._without_directives(with_short_numbers(html)).replace("<![", "<!--["))
         self.close()
         self.texts = {each.strip() for each in self._pieces if isinstance(each, _Text)}
 

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from html import unescape
 from urllib.parse import unquote
+
+from server.tools.html_tags import decoded
 
 # Stands for what a widget renders, which may be anything or nothing.
 RENDERED = "\ufffc"
+# Stands before an `=` of a route, since Magento drops the parts of one that it has no use for.
+MAY_VANISH = "\N{WORD JOINER}"
 
-_OPENING = re.compile(r"\{\{[a-z]", re.IGNORECASE)
+_STORE = "https://…/"
 _NAME = re.compile(r"\{\{(media|store|widget)(?= )")
 _PARAMETER = re.compile(r"""\s+(\w+)=(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _PATH = re.compile(r"""(?!.*\.\./)[^<>"\\$:{}\x00-\x1f]*""")
-_ADDRESSES = {"media": ({"url"},), "store": ({"url"}, {"direct_url"})}
+_ENDS_A_VALUE = re.compile(r"['\s]|&(?!amp;)(?:#|\w+;)")
 _LINK_TEMPLATE = "Magento_PageBuilder::widget/link_href.phtml"
 _PRODUCT_PARAMETERS = """anchor_text id_path show_pager products_count products_per_page page_var_name title
     condition_option condition_option_value conditions_encoded sort_order"""
@@ -58,18 +61,19 @@ def as_rendered(text: str) -> str:
         rendering = _rendering(text[start:end])
         is_whole_value = text.endswith('="', 0, start) and text.startswith('"', end)
         if rendering == RENDERED and is_whole_value and _LINK_TEMPLATE in text[start:end]:
-            rendering = "/" if parameters(text[start:end]).get("template") == _LINK_TEMPLATE else rendering
+            is_link = parameters(text[start:end]).get("template") == _LINK_TEMPLATE
+            rendering = _STORE if is_link else rendering
         pieces += [text[position:start], text[start:end] if rendering is None else rendering]
         position = end
     return "".join([*pieces, text[position:]])
 
 
 def spans(text: str) -> Iterator[tuple[int, int]]:
-    """Magento reads a directive up to the first `}}`, whatever opens in between."""
+    """Magento reads a directive from any `{{` up to the first `}}`, whatever opens in between."""
     end = 0
-    while (opening := _OPENING.search(text, end)) and (closing := text.find("}}", opening.end())) >= 0:
+    while (start := text.find("{{", end)) >= 0 and (closing := text.find("}}", start + 2)) >= 0:
         end = closing + 2
-        yield opening.start(), end
+        yield start, end
 
 
 def parameters(directive: str) -> dict[str, str]:
@@ -78,7 +82,7 @@ def parameters(directive: str) -> dict[str, str]:
         return {}
     # Magento percent-decodes them all before it splits them, and for media it decodes entities too.
     listed = directive[name.end() : -2]
-    listed = unquote(unescape(listed) if name[1] == "media" else listed).rstrip()
+    listed = unquote(decoded(listed) if name[1] == "media" else listed).rstrip()
     found: dict[str, str] = {}
     position = 0
     while each := _PARAMETER.match(listed, position):
@@ -93,13 +97,23 @@ def _rendering(directive: str) -> str | None:
     name, given = _NAME.match(directive), parameters(directive)
     if not (name and given) or "{{" in directive[2:]:
         return None
-    if name[1] in _ADDRESSES:
-        # The WYSIWYG editor leaves a store directive's quotes as entities.
-        path = next(iter(given.values())).removeprefix("&quot;").removesuffix("&quot;")
-        return f"/{path}" if {*given} in _ADDRESSES[name[1]] and _PATH.fullmatch(path) else None
+    if name[1] != "widget":
+        return _address(name[1], given)
     templates, others = _WIDGETS.get(given.get("type", ""), ((), ()))
     is_known = given.get("template") in templates and {*given} <= {"type", "template", "type_name", *others}
-    return RENDERED if is_known and not any("<" in each for each in given.values()) else None
+    return RENDERED if is_known and not any("<" in decoded(each) for each in given.values()) else None
+
+
+def _address(directive: str, given: dict[str, str]) -> str | None:
+    (parameter, path), *others = given.items()
+    # The WYSIWYG editor leaves a store directive's quotes as entities.
+    bare = path.removeprefix("&quot;").removesuffix("&quot;")
+    if others or not _PATH.fullmatch(bare):
+        return None
+    if (directive, parameter) in (("media", "url"), ("store", "direct_url")):
+        return f"{_STORE}{path}"
+    is_route = parameter == "url" and not _ENDS_A_VALUE.search(bare)
+    return f"{_STORE}{path.replace('=', f'{MAY_VANISH}=')}/" if is_route else None
 
 
 def _directives(text: str) -> dict[str, str]:

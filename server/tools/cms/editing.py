@@ -10,7 +10,7 @@ from server.changes.plan import Plan
 from server.errors import ToolError
 from server.magento.reader import StoreReader
 from server.tools.cms import checks
-from server.tools.cms.arguments import Copy, OneBlock, OnePage, PageCopy, Restoring, has_emoji, storable
+from server.tools.cms.arguments import Copy, One, OneBlock, OnePage, PageCopy, Restoring, has_emoji, storable
 from server.tools.cms.lookup import BLOCK, PAGE, Item
 from server.tools.cms.saving import FIELDS, LAYOUT_XML, STORES, plan_save, saved
 from server.tools.kit.tool import Toolset
@@ -21,7 +21,7 @@ tools = Toolset("cms")
 Layout = Annotated[str, Field(pattern=r"^[\w-]{0,64}$")]
 
 
-class Edit(Copy):
+class Edit(Copy, One):
     replace: Replacements | None = None
     """Small edits to the content, instead of all of it."""
 

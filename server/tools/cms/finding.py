@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import AsyncIterator, Iterator
-from html import unescape
 from itertools import islice
 from typing import Annotated, Literal
 from urllib.parse import unquote
@@ -21,6 +20,7 @@ from server.magento.routes.companion.urls import REWRITES
 from server.tools.cms import patterns
 from server.tools.cms.lookup import BLOCK, PAGE, Kind, named, path_in, placed
 from server.tools.cms.reading import Listed, listed
+from server.tools.html_tags import decoded
 from server.tools.kit.args import CallerAware, StoreName
 from server.tools.kit.pages import Page, PageArgs
 from server.tools.kit.results import Result
@@ -106,7 +106,7 @@ def _kinds(args: ContentSearch) -> list[Kind]:
 
 async def _alternatives(store: StoreReader, args: ContentSearch) -> list[str]:
     """The text itself, and the ids by which widgets refer to what it names."""
-    text = unescape(args.text).strip()
+    text = decoded(args.text).strip()
     if not text:
         raise ToolError("Give a text that is more than white space.")
     found = [patterns.phrase(each) for each in dict.fromkeys((args.text, text))]

@@ -1,8 +1,8 @@
 """Finds a CMS page or block, and the store views that it shows in."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from server.errors import ToolError
@@ -126,7 +126,8 @@ async def find(store: StoreReader, kind: Kind, name: str, view: View | None = No
 
 
 async def by_id(store: StoreReader, kind: Kind, key: int) -> Item | None:
-    record, views = await together(store.find(kind.get(key)), views_of(store, kind, [key]))
+    reads: list[Awaitable[Any]] = [store.find(kind.get(key)), views_of(store, kind, [key])]
+    record, views = await together(*reads)
     return Item(kind, record, views[key]) if record else None
 
 
