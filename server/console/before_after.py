@@ -113,6 +113,8 @@ class _Drawing(HTMLParser):
                 f' {name}="{escape(v)}"' for name, v in given.items() if v and _KEPT_ATTRIBUTE.fullmatch(name)
             )
             self._pieces.append(f"<{tag}{''.join(kept)}>")
+            if background := _DIRECTIVE_NUMBER.search(given.get("data-background-images", "")):
+                self._mark("Background", self._directive_in(background[0]))
         elif tag in _MARKED and given.get("data-element") != "mobile_image":
             source = next((given[name] for name in ("src", "action", "href", "data") if given.get(name)), "")
             self._mark(_MARKED[tag], self._directive_in(source))

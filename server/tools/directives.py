@@ -24,6 +24,7 @@ _WIDGETS = {
     r"Magento\Cms\Block\Widget\Block": ({"widget/static_block/default.phtml"}, {"block_id"}),
     r"Magento\CatalogWidget\Block\Product\ProductsList": (
         {
+            "product/widget/content/grid.phtml",
             "Magento_CatalogWidget::product/widget/content/grid.phtml",
             "Magento_PageBuilder::catalog/product/widget/content/carousel.phtml",
         },

@@ -60,7 +60,7 @@ BROWSER = Parser(
 LIBXML = Parser(
     re.compile(r"<([a-z_:][\w:.-]{0,99})", FLAGS),
     re.compile(
-        rf"(?:[{_BLANK}]|[^a-z_:.>][^{_BLANK}>]*+)*+([a-z_:.][\w:.-]{{0,99}})"
+        rf"(?>(?:[{_BLANK}]++|[^a-z_:.>][^{_BLANK}>]*+)*)([a-z_:.][\w:.-]{{0,99}})"
         rf"(?:[{_BLANK}]*+=[{_BLANK}]*+(?:{_QUOTED}|([^{_BLANK}>]*+)))?",
         FLAGS,
     ),

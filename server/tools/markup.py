@@ -44,10 +44,10 @@ _BRACE = re.compile(r"&(?:#0*12[35](?!\d)|#x0*7[bd](?![\da-f])|[lr]brace|[lr]cub
 # It reads the backgrounds as JSON, and writes them into a style element as they are.
 _LEAVES_STYLE = re.compile(r"<|u003c|u0026|&(?:lt|amp|#)|@import", FLAGS)
 # A tab whose link is not to an anchor fetches that page and runs it.
-_PLAIN = r'(?:\s++(?!href)[\w-]++="[^"<>]*+")*+'
+_PLAIN = r'(?:\s+(?!href)[\w-]+="[^"<>]*")*'
 _LOCAL_TABS = re.compile(
-    rf'>\s*+<ul{_PLAIN}>(?:\s*+<li{_PLAIN}>\s*+<a{_PLAIN} href="#[\w-]++"{_PLAIN}>'
-    rf"(?:[^<{RENDERED}]|</?span{_PLAIN}>)*+</a>\s*+</li>)*+\s*+</ul>",
+    rf'>\s*<ul{_PLAIN}>(?:\s*<li{_PLAIN}>\s*<a{_PLAIN} href="#[\w-]+"{_PLAIN}>'
+    rf"(?:[^<{RENDERED}]++|</?span{_PLAIN}>)*</a>\s*</li>)*\s*</ul>",
     FLAGS,
 )
 

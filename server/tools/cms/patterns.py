@@ -12,7 +12,9 @@ from server.tools.cms.lookup import BLOCK, Item
 
 _QUOTE = r"""(?:["']|&quot;)?"""
 _END = r"(?![\w./-])"
-_INLINE_TAGS = r"(?:</?(?:a|b|i|u|em|strong|span|su[bp]|mark|small)\b[^<>]{0,500}>){0,8}+"
+# Before 3.11.5, Python's possessive groups match wrongly, and its atomic ones do not.
+_INLINE = r"/?(?:a|b|i|u|em|strong|span|su[bp]|mark|small)\b"
+_INLINE_TAGS = rf"(?>(?:<{_INLINE}[^<>]{{0,500}}>|&lt;{_INLINE}[^<>]{{0,500}}?&gt;){{0,8}})"
 _ALIKE = (
     "'\N{RIGHT SINGLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION MARK}",
     '"“”„',
@@ -24,7 +26,7 @@ _IN_CONDITIONS = {"{": "^[", "}": "^]", '"': "|`", "\\": "||", "<": "^(", ">": "
 
 def phrase(text: str) -> str:
     """Also as entities, percent-encoded or in JSON, across line breaks, and across tags such as `<b>`."""
-    gap = rf"(?:\s|\+|<br\s?/?>|{_spellings(' ')}|{_spellings(chr(0xA0))}|{_INLINE_TAGS}(?=\s))++"
+    gap = rf"(?>(?:\s|\+|<br\s?/?>|{_spellings(' ')}|{_spellings(chr(0xA0))}|{_INLINE_TAGS}(?=\s))+)"
     words = (_INLINE_TAGS.join(map(_character, word)) for word in text.split())
     return f"{_INLINE_TAGS}{gap}{_INLINE_TAGS}".join(words)
 

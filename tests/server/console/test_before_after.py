@@ -16,7 +16,8 @@ async def test_both_sides_are_drawn_and_nothing_runs_or_loads(server, browser, a
         f" #html-body h2 {{ color: rgb(1, 2, 3); background: u\\72l({away}) }}</style>"
         f'<link rel="prefetch" href="{away}"><meta http-equiv="refresh" content="0;{away}"><![if x]>'
         f'<p style="background: url({away})"><a href="{away}">Away</a></p><iframe src="{away}"></iframe>'
-        f'<div data-content-type="html">&lt;b&gt;Decoded&lt;/b&gt;</div>{HOSTILE}<ul>'
+        f'<div data-content-type="html">&lt;b&gt;Decoded&lt;/b&gt;</div>{HOSTILE}'
+        """<div data-background-images='{"desktop_image":"{{media url=sky.jpg}}"}'></div><ul>"""
     )
     replace = [{"find": "<ul>", "replace_with": added}, {"find": "$75", "replace_with": "$50"}]
     change_id = await waiting(server, assistant, "update_cms_page", page="about-us", replace=replace)
@@ -32,6 +33,7 @@ async def test_both_sides_are_drawn_and_nothing_runs_or_loads(server, browser, a
         await expect(after.locator("mark").last).to_have_text("Delivery is free on orders over $50.")
         await expect(after.locator("b")).to_have_text("Decoded")
         await expect(after.locator("h2")).to_have_css("color", "rgb(1, 2, 3)")
+        await expect(after.get_by_text("Background: sky.jpg")).to_be_visible()
         await expect(after.get_by_text("Script, not run")).to_be_visible()
         await expect(after.locator("script, img, link, meta, iframe, [href], [onerror]")).to_have_count(0)
         await expect(page.locator('iframe[sandbox=""]')).to_have_count(2)
@@ -51,3 +53,13 @@ async def test_any_change_of_html_is_drawn_and_only_then_are_styles_let_in(serve
     assert not plain.all("iframe")
     assert "unsafe" not in plain.response.headers["content-security-policy"]
     assert "script-src 'sha256-" in drawn.response.headers["content-security-policy"]
+
+
+async def test_history_draws_an_applied_change_whatever_its_entities(assistant, owner):
+    content = f"<p>&#{'0' * 5000}78;ew</p>"
+    change = await assistant.apply("update_cms_page", page="about-us", content=content)
+
+    before, after = (await owner.open("/history", id=change["change_id"])).all("iframe")
+
+    assert "over $75" in before.attributes["srcdoc"]
+    assert ">New</mark>" in after.attributes["srcdoc"]

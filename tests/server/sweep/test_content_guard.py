@@ -12,20 +12,23 @@ from server.changes.content_guard import AREAS_WITHOUT_CONTENT, DESIGN_RIGHT
 from server.magento.routes import cms
 from server.tools.kit.schemas import input_schema
 from server.tools.kit.tool import WriteTool
+from server.tools.markup import code_in
 from tests.server.plugins.conftest import install, plugin  # noqa: F401
 from tests.server.sweep.examples import all_examples
 from tests.support.cms import add
+from tests.support.layouts import node
 from tests.support.mcp import NoSuchTool, ToolFailed
 from tests.support.merchandise import Merchandise
 
 SCRIPT = "<script>zq()</script>"
 BLOCK = '{{block class="Zq"}}'
 WRITERS = {name: tool for name, tool in app.catalogue().items() if isinstance(tool, WriteTool)}
+GUARDED_AREAS = sorted({tool.area for tool in WRITERS.values()} - AREAS_WITHOUT_CONTENT - {"changes"})
 KNOWN_TO_WRITE_CONTENT = """
     create_cms_page update_cms_page create_cms_block update_cms_block create_product update_product
     create_product_variants create_category update_category update_design_config set_config
     update_email_template save_product_option update_product_media create_product_attribute
-    update_cart_price_rule
+    update_cart_price_rule pagebuilder_write_layout
 """
 
 
@@ -65,10 +68,11 @@ def attempts(tool, arguments):
 
 
 @pytest.mark.companion
-async def test_no_argument_of_any_tool_gets_a_script_into_a_request(writer, db, store, shop, shelves):
+@pytest.mark.parametrize("area", GUARDED_AREAS)
+async def test_no_argument_of_any_tool_gets_a_script_into_a_request(writer, db, store, shop, shelves, area):
     offered, examples, stopped = {"store": store, "shop": shop, "shelves": shelves}, all_examples(), set()
     for name, tool in WRITERS.items():
-        if tool.area in AREAS_WITHOUT_CONTENT or name not in examples:
+        if tool.area != area or name not in examples:
             continue
         example = await examples[name](
             *(offered[each] for each in inspect.signature(examples[name]).parameters)
@@ -83,7 +87,44 @@ async def test_no_argument_of_any_tool_gets_a_script_into_a_request(writer, db, 
                 if change := await records.find(db, preview.get("plan_id", "")):
                     sent = change.plan.model_dump_json(include={"steps", "rows"})
                     assert SCRIPT not in sent, (name, arguments)
-    assert {*KNOWN_TO_WRITE_CONTENT.split()} - stopped == set()
+    assert {name for name in KNOWN_TO_WRITE_CONTENT.split() if WRITERS[name].area == area} <= stopped
+
+
+@pytest.mark.live
+async def test_it_is_the_saved_text_that_counts_however_it_comes_about(writer, shop):
+    content = '<p>Old</p><a href="/sale">Sale</a><div data-content-type="html">&lt;b&gt;Bold</div>'
+    page, block = [(await add(shop, kind, content=content))["id"] for kind in ("page", "block")]
+
+    def edits(*pairs):
+        return [{"find": find, "replace_with": new} for find, new in pairs]
+
+    for replace, kind in (
+        (edits(("Old", "<scrXipt>zq()</scrXipt>"), ("<scrX", "<scr")), "a script"),
+        (edits(("<p", "<p onX"), ("X>", "click=zq()>")), "an event handler"),
+        (edits(("/sale", "scriptX"), ('="script', '="java&#115;cript'), ("X", ":zq()")), "a script URL"),
+        (edits(("&lt;b", "&lt;b onclick=zq()")), "an event handler"),
+        (edits(("Old", "{X{block class=Zq}}"), ("X", "")), "a directive"),
+    ):
+        assert f"This adds {kind} in content" in await writer.refusal(
+            "update_cms_page", page=page, replace=replace
+        )
+    quoted = edits(("Old", "&lt;script&gt;"))
+    await writer.preview("update_cms_page", page=page, replace=quoted)
+    assert DESIGN_RIGHT in await writer.refusal("update_cms_block", block=block, replace=quoted)
+
+
+@pytest.mark.live
+async def test_the_stores_own_content_raises_no_false_alarm(shop):
+    """The privacy policy does hold a binding, and the 404 page a handler. Other tests' names begin with zt."""
+    records = [(kind, each) for kind in ("Page", "Block") for each in await shop.search(f"cms{kind}/search")]
+    found = {
+        code.text.partition("=")[0]
+        for kind, each in records
+        if not each["identifier"].startswith("zt")
+        for code in code_in(each.get("content") or "", is_block=kind == "Block")
+    }
+    assert len(records) > 5
+    assert found <= {"data-mage-init", "onclick"}
 
 
 async def test_with_the_right_it_is_called_out(assistant, writer, shop, shelves):
@@ -126,6 +167,21 @@ async def test_code_that_was_there_passes_and_only_its_remover_may_bring_it_back
     assert "This adds a script" in (await writer.undo(own))["warnings"][0]
     anothers = await assistant.apply("update_cms_page", page=page, content="Clean")
     assert DESIGN_RIGHT in await writer.refusal("undo_change", change_id=anothers["change_id"])
+
+
+async def test_a_layout_is_guarded_wherever_it_is_stored(writer, shop, shelves):
+    row = node("row", node("html", html=SCRIPT))
+    for source, record in (
+        ("block", (await add(shop, "block"))["identifier"]),
+        ("category", await shelves.category()),
+        ("product", await Merchandise(shop).product()),
+    ):
+        at = {"source": source, "record": str(record)}
+        for tool, arguments in (
+            ("pagebuilder_write_layout", {"layout": [row]}),
+            ("pagebuilder_edit_layout", {"edits": [{"action": "insert", "nodes": [row]}]}),
+        ):
+            assert "This adds a script in layout" in await writer.refusal(tool, **at, **arguments)
 
 
 async def test_a_row_of_a_bulk_change_or_an_import_is_rejected(assistant, writer, shop):

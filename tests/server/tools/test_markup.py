@@ -11,21 +11,21 @@ BLOCK = (
 HTML_TYPE = '<div data-content-type="html">'
 REPAIRED = f"{HTML_TYPE}a</div>"  # one of these makes Page Builder pass the whole page through libxml
 PRODUCTS = (
-    r'{{widget type="Magento\CatalogWidget\Block\Product\ProductsList" products_count="1" '
-    'template="Magento_CatalogWidget::product/widget/content/grid.phtml" conditions_encoded="^[^]" title="T"}}'
+    r'{{widget type="Magento\CatalogWidget\Block\Product\ProductsList" products_count="1" title="T" '
+    'template="product/widget/content/grid.phtml" conditions_encoded="^[^]"}}'
 )
 # A browser finds no code in any of these as it is stored.
 MADE_BY_MAGENTO = [
     f"{HTML_TYPE}&lt;script&gt;go()&lt;/script&gt;</div>",
     f"{HTML_TYPE}&lt;scr</b>ipt&gt;go()&lt;/script&gt;</div>",
     f"{HTML_TYPE}<</b>script>go()&lt;/script&gt;</div>",
-    HTML_TYPE + '&lt;a href="{{store direct_url=&quot;onclick=go()//}}"&gt;a</div>',
+    HTML_TYPE + '&lt;a href="{{store direct_url=&quot;onclick=&quot;go()}}"&gt;a</div>',
     HTML_TYPE + PRODUCTS.replace('"T"', '"&lt;script&gt;go()&lt;/script&gt;"') + "</div>",
     '<div data-content-type="html" title="%1$s">" onclick="go()</div>',
     REPAIRED + "<script!>go()</script>",
     REPAIRED + '<p a!="b onclick=go() ">a</p>',
     REPAIRED + '<p a=\f"b onclick=go() ">a</p>',
-    REPAIRED + "<style></st\x01yle><\x01script>go()</\x01script></style>",
+    REPAIRED + "<!-- -\x01-><\x01p onclick=go()>a</p> -->",
     REPAIRED + '<textarea><a title="&lt;!--&lt;/textarea&gt;&lt;p onclick=go()&gt;--&gt;">',
     REPAIRED + "<a href='%7B%7B%22 onclick=go() a=%22%7D%7D'>a</a>",
     REPAIRED + """<a href='&#123;&#123;media url="a onclick=go() b"}}'>a</a>""",
@@ -37,8 +37,8 @@ MADE_BY_MAGENTO = [
     """<p a='{{store url="a/b/c/'"}} b=' onclick=go() '>a</p>""",
 ]
 # DOMParser runs and loads nothing.
-WOULD_RUN = """html => [...new DOMParser().parseFromString(html, "text/html").querySelectorAll("script, [onclick]")]
-    .some(each => (each.getAttribute("onclick") ?? each.text).startsWith("go()"))"""
+WOULD_RUN = """html => [...new DOMParser().parseFromString(html, "text/html").all]
+    .some(each => (each.getAttribute("onclick") ?? (each.matches("script") && each.text)) === "go()")"""
 
 
 @pytest.mark.parametrize(
@@ -121,9 +121,10 @@ def test_code_is_found_in_disguise_and_in_directives(html):
         '<iframe frameborder="0" allowfullscreen="" src="https://player.vimeo.com/video/1?title=0&amp;a=0">',
         '<div data-content-type="html">&lt;b&gt; &amp;lt;script&amp;gt;</div><p>&lt;script&gt;</p>',
         "<style>#html-body [data-pb-style=A]{color:red}</style>",
-        '<a href="{{store url=&quot;about-us&quot;}}">a</a> <a href="{{store url="search/?q=a&amp;p=2"}}">b</a>',
-        '<div data-content-type="tabs"><ul role="tablist"> <li><a href="#A1" class="tab-title"><span>A</span></a>'
-        '</li></ul><div class="tabs-content"><a href="https://example.com">a</a></div></div>',
+        '<a href="{{store url=&quot;about-us&quot;}}">a</a>',
+        '<a href="{{store url="search/?q=a&amp;p=2"}}">b</a>',
+        '<div data-content-type="tabs"><ul role="tablist"> <li><a href="#A1" class="tab-title">'
+        '<span>A</span></a></li></ul><div><a href="https://example.com">a</a></div></div>',
         '<div data-background-images="{\\&quot;desktop_image\\&quot;:\\&quot;{{media url=a.jpg}}\\&quot;}">',
         f'{HTML_TYPE}<p style="width: 50%">Raw, S &lt; M</p>{PRODUCTS}</div>',
         "<style>@media (width > 1px){a{color:red}}</style>",

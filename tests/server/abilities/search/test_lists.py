@@ -27,6 +27,7 @@ async def discovered(assistant, **arguments):
     return (await assistant.call("discover_abilities", page_size=100, **arguments))["items"]
 
 
+@pytest.mark.companion
 async def test_the_size_of_each_list(assistant, masked, report_figure):
     callers = {"default": assistant, "default, read only": masked}
     callers |= {f"?profile={name}": assistant.at(f"profile={name}") for name in PROFILES}

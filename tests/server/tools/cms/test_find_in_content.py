@@ -19,6 +19,7 @@ from tests.support.shop import unique
         ("Geschäft", "Gesch%C3%A4ft"),
         ("30 days", "30&nbsp;days"),
         ("free delivery", "free</b>\r\n  <em>delivery"),
+        ("free delivery", 'free &lt;a href="/a"&gt;delivery'),
         ("unbeatable", "un<strong>beat</strong>able"),
         ("don't", "don&rsquo;t"),
         ("A/B é", "A|/B |u00e9"),

@@ -9,7 +9,7 @@ WRITER = ["Magento_Cms::page", "Magento_Cms::save"]
 
 
 @live
-async def test_an_edit_keeps_what_it_did_not_name(assistant, shop):
+async def test_an_edit_keeps_what_it_did_not_name(assistant, shop, has_companion):
     lines = "".join(f"<p>Line {number}</p>\r\n" for number in range(300))
     fields = {"meta_title": " Kept ", "page_layout": "2columns-left", "custom_theme_to": "2031-01-02"}
     page = await add(shop, "page", "default", content=lines, active=False, **fields)
@@ -32,7 +32,7 @@ async def test_an_edit_keeps_what_it_did_not_name(assistant, shop):
 
 
 @live
-async def test_a_page_is_published_moved_and_brought_back(assistant, shop, store):
+async def test_a_page_is_published_moved_and_brought_back(assistant, shop, store, has_companion):
     title, moved = unique("Zt "), unique("zt-")
     first = title.lower().replace(" ", "-")
     made = await assistant.apply("create_cms_page", title=title, content="<p>Open on Sundays</p>")
@@ -56,7 +56,7 @@ async def test_a_page_is_published_moved_and_brought_back(assistant, shop, store
 
 
 @live
-async def test_the_view_chooses_among_blocks_of_one_identifier(assistant, shop):
+async def test_the_view_chooses_among_blocks_of_one_identifier(assistant, shop, has_companion):
     general = await add(shop, "block")
     name = general["identifier"]
     local = await assistant.apply("create_cms_block", identifier=name, title="Local", store="default")
@@ -99,6 +99,23 @@ async def test_views_are_set_and_come_back_with_an_undo(assistant, shop, kind):
     await assistant.undo(await assistant.apply(f"delete_cms_{kind}", **{kind: name}))
 
     [after] = await stored(shop, kind, name)
+    assert after | {"id": before["id"], "creation_time": before["creation_time"]} == before
+
+
+@live
+async def test_without_the_companion_an_undo_restores_one_view_and_the_design(assistant, shop):
+    page = await add(shop, "page", "default", page_layout="1column")
+    [before] = await stored(shop, "page", page["identifier"])
+    design = {"page_layout": "3columns", "custom_theme": "Magento/blank", "custom_theme_from": "2031-01-02"}
+
+    redesigned = await assistant.apply("update_cms_page_design", page=page["id"], **design)
+    assert await stored(shop, "page", page["identifier"]) == [before | design]
+    await assistant.undo(redesigned)
+    assert await stored(shop, "page", page["identifier"]) == [before]
+
+    assert "companion" in await assistant.refusal("update_cms_page", page=page["id"], stores=["all"])
+    await assistant.undo(await assistant.apply("delete_cms_page", page=page["id"]))
+    [after] = await stored(shop, "page", page["identifier"])
     assert after | {"id": before["id"], "creation_time": before["creation_time"]} == before
 
 
@@ -162,6 +179,20 @@ async def test_neither_design_nor_deletion_comes_with_the_right_to_save(server, 
     assert "Use update_cms_page" in await assistant.refusal("execute_ability", **raw)
     assert "never run raw" not in await writer.refusal("execute_ability", **raw)
     assert "custom_theme" not in demo.shop.cms["page"][3]
+
+
+@pytest.mark.companion
+async def test_no_raw_ability_writes_a_page_or_block(assistant):
+    found = await assistant.call("discover_abilities", area="cms", source="rest", page_size=100)
+    infos = [await assistant.call("get_ability_info", name=each["name"]) for each in found["items"]]
+    assert {each.get("run_with") for each in infos} - {None} == {"read_ability"}
+    for kind in ("page", "block"):
+        for verb, arguments in (
+            ("save", {kind: {"id": 1, "title": "T"}}),
+            ("delete_by_id", {f"{kind}Id": 1}),
+        ):
+            refusal = await assistant.refusal(f"cms.{kind}_repository.{verb}", **arguments)
+            assert f"_cms_{kind}" in refusal
 
 
 async def test_layout_xml_can_only_go_and_does_not_come_back(assistant, demo):
