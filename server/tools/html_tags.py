@@ -6,8 +6,10 @@ before a browser gets it, so each is read in both ways.
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from html import unescape
+from html.entities import name2codepoint
 from typing import NamedTuple
 
 FLAGS = re.IGNORECASE | re.ASCII
@@ -15,6 +17,9 @@ FLAGS = re.IGNORECASE | re.ASCII
 _QUOTED = r""""([^"]*+)("?)|'([^']*+)('?)"""
 _BLANK = r" \t\r\n\0"
 _LONG_NUMBER = re.compile(r"&#0*([0-9]{1,8})[0-9]*")
+_NAMED = re.compile(r"&(?!#)(?=(\w+;)?)", FLAGS)
+_NUMBERED = re.compile(r"&#(?:x([0-9a-f]*)|([0-9]*));?", FLAGS)
+_INVALID = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Tag(NamedTuple):
@@ -75,3 +80,23 @@ def with_short_numbers(html: str) -> str:
 
 def decoded(html: str) -> str:
     return unescape(with_short_numbers(html))
+
+
+def decoded_by_libxml(html: str) -> str:
+    """It knows only the names of HTML 4, and those only with their semicolon."""
+
+    def if_known(entity: re.Match[str]) -> str:
+        return "&" if (entity[1] or "")[:-1] in name2codepoint or entity[1] == "apos;" else "&amp;"
+
+    return decoded(_NAMED.sub(if_known, html))
+
+
+def without_invalid_characters(html: str) -> str:
+    """libxml drops those that XML forbids, and their entities, even a bare `&#`."""
+
+    def if_valid(entity: re.Match[str]) -> str:
+        number = int(entity[1], 16) if entity[1] else int(entity[2] or 0)
+        # With its end marked, so that no digit that is moved up to it becomes a part of it.
+        return "" if number > sys.maxunicode or _INVALID.match(chr(number)) else f"&#{number};"
+
+    return _INVALID.sub("", _NUMBERED.sub(if_valid, with_short_numbers(html)))

@@ -8,14 +8,23 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from server.tools.directives import MAY_VANISH, RENDERED, as_rendered, foreign_directives
-from server.tools.html_tags import FLAGS, LIBXML, PARSERS, Parser, Tag, decoded
+from server.tools.html_tags import (
+    FLAGS,
+    LIBXML,
+    PARSERS,
+    Parser,
+    Tag,
+    decoded,
+    decoded_by_libxml,
+    without_invalid_characters,
+)
 
 _ACTIVE_TAGS = {
     *("script", "iframe", "frame", "frameset", "object", "embed", "applet", "portal", "fencedframe"),
     *("base", "meta", "link", "form", "svg", "math", "animate", "set", "use"),
 }
 _HANDLER = re.compile(r"on.|[@:]|(?:x|v|ng|hx|ko)-|srcdoc|formaction|data-(?:mage-init|bind|post|slick|hx-)")
-_ACTIVE_URL = re.compile(r"(?:java|vb)script:\S|^data:(?!image/(?:png|jpe?g|gif|webp|avif)[;,])[\w.+-]+/")
+_ACTIVE_URL = re.compile(r"(?:java|vb)script:.|^data:(?!image/(?:png|jpe?g|gif|webp|avif)[;,])[\w.+-]+/")
 _IGNORED_IN_URL = re.compile(r"[\x00-\x20]")
 _PROSE = {"alt", "title", "aria-label", "placeholder", "data-tab-name"}
 _PLAYER = re.compile(
@@ -25,15 +34,17 @@ _SCRIPT_END = re.compile(r"</script[\s/>]|\Z", FLAGS)
 _OUTSIDE_TAGS = {
     "a binding": re.compile(r"<!--\s*ko\s(?:(?!-->|<!--).)*", re.DOTALL),
     "a style sheet from elsewhere": re.compile(r"@(?:import\s*(?:url|[\"'/\\])|[impor]*\\)[^;<]*", FLAGS),
+    "a content type in disguise": re.compile(
+        r"""data-content-type\s*=\s*["']?\w*(?:&#|[\ufffe\uffff])""", FLAGS
+    ),
     "a widget inside a tag": re.compile(f"<{RENDERED}"),
 }
 
 # The rest is what Page Builder does with a page.
 _HTML_TYPE = 'data-content-type="html"'
-_HTML_TYPE_BODY = re.compile(r"\s*>([^<]*)</div>")
-# Its libxml drops these, and so joins what stood on either side.
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_STRAY_TAG = re.compile(r"<(?:/|!doctype|html|head|body)[^<>]*>", FLAGS)
+_HTML_TYPE_BODY = re.compile(r"\s*>[^<]*</div>")
+# Its libxml drops such a tag, and so joins what stood on either side.
+_STRAY_TAG = re.compile(r"<\?|</(?![a-z_:.])|<(?:/|!doctype|html|head|body)[^<>]*>", FLAGS)
 # Its libxml writes what follows these in an attribute without escaping it.
 _UNESCAPED = re.compile(r"<!--|&\{")
 # It percent-decodes what looks like an encoded directive, and libxml encodes a link's braces.
@@ -88,7 +99,7 @@ def _directives(text: str) -> Iterator[Code]:
 
 def _readings(html: str, is_block: bool) -> Iterator[str]:
     """What a browser may be sent for it."""
-    for each in dict.fromkeys((html, _CONTROLS.sub("", html))):
+    for each in dict.fromkeys((html, without_invalid_characters(html))):
         yield each
         if is_block:
             yield from _once_decoded(each)
@@ -99,9 +110,9 @@ def _readings(html: str, is_block: bool) -> Iterator[str]:
 
 
 def _once_decoded(html: str) -> Iterator[str]:
-    if "&" in html or "<<" in html:
-        yield decoded(html)
-        yield decoded(_STRAY_TAG.sub("", html))
+    yield decoded(html)
+    yield decoded_by_libxml(html)
+    yield decoded_by_libxml(_STRAY_TAG.sub("", html))
 
 
 def _html_types(html: str) -> Iterator[str]:
@@ -112,7 +123,7 @@ def _html_types(html: str) -> Iterator[str]:
             if not body:
                 yield html[tag.end :]  # not as Page Builder writes it, so it may end anywhere
                 return
-            yield body[1]
+            yield body[0]
 
 
 def _in_html(html: str) -> Iterator[Code]:

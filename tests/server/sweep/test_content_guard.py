@@ -115,7 +115,7 @@ async def test_it_is_the_saved_text_that_counts_however_it_comes_about(writer, s
 
 @pytest.mark.live
 async def test_the_stores_own_content_raises_no_false_alarm(shop):
-    """The privacy policy does hold a binding, and the 404 page a handler. Other tests' names begin with zt."""
+    """The privacy policy does hold a binding, and the 404 page a handler. Names with zt are tests'."""
     records = [(kind, each) for kind in ("Page", "Block") for each in await shop.search(f"cms{kind}/search")]
     found = {
         code.text.partition("=")[0]

@@ -18,6 +18,10 @@ PRODUCTS = (
 MADE_BY_MAGENTO = [
     f"{HTML_TYPE}&lt;script&gt;go()&lt;/script&gt;</div>",
     f"{HTML_TYPE}&lt;scr</b>ipt&gt;go()&lt;/script&gt;</div>",
+    f"{HTML_TYPE}&lt;&#p on\ufffecl&#0;ick=go()&gt;</div>",
+    REPAIRED + '<div data-content-type="html&#1;a">&lt;script&gt;go()&lt;/script&gt;</div>',
+    f"{HTML_TYPE}&lt;<?</b>p onclick=go()&gt;</div>",
+    f"{HTML_TYPE}&lta=&lt;script&gt;go()&lt;/script&gt;</div>",
     f"{HTML_TYPE}<</b>script>go()&lt;/script&gt;</div>",
     HTML_TYPE + '&lt;a href="{{store direct_url=&quot;onclick=&quot;go()}}"&gt;a</div>',
     HTML_TYPE + PRODUCTS.replace('"T"', '"&lt;script&gt;go()&lt;/script&gt;"') + "</div>",
@@ -48,6 +52,7 @@ WOULD_RUN = """html => [...new DOMParser().parseFromString(html, "text/html").al
         "<img src=x onerror=go()>",
         "<img/src=x/ onerror=go()",
         '<a href=" java\tscript&#58;go()">a</a>',
+        '<a href="javascript:&nbsp;go()">a</a>',
         "<!--><script>go()</script>-->",
         "<iframe src=https://example.com>",
         '<div data-content-type="html">&lt;script&gt;go()&lt;/script&gt;</div>',
