@@ -81,6 +81,7 @@ def code_in(text: str, *, is_block: bool = False) -> list[Code]:
     # The admin panel's forms save CR LF.
     html = as_rendered(text.replace("\r\n", "\n"))
     found = [code for each in dict.fromkeys(_readings(html, is_block)) for code in _in_html(each)]
+    found += [code for each in (html, *map(decoded, _html_types(html))) for code in _links_of_tabs(each)]
     found += _directives(_BRACE.sub(lambda brace: decoded(brace[0]), text))
     return list(dict.fromkeys(found))
 
@@ -137,7 +138,7 @@ def _in_html(html: str) -> Iterator[Code]:
 
 
 def _in_tags(html: str, parser: Parser) -> Iterator[Code]:
-    script_end, in_odd_tabs = 0, False
+    script_end = 0
     for tag in parser.tags(html):
         if tag.name == "script" and tag.start >= script_end:
             ending = _SCRIPT_END.search(html, tag.end)
@@ -148,9 +149,15 @@ def _in_tags(html: str, parser: Parser) -> Iterator[Code]:
         for name, value in tag.attributes:
             if kind := _kind_of_attribute(name, value):
                 yield Code(kind, f'{name}="{value}"')
-            elif in_odd_tabs and name == "href" and not value.startswith("#"):
-                yield Code("a link that a tab may load", f'{name}="{value}"')
-        in_odd_tabs = in_odd_tabs or (_is_of_type(tag, "tabs") and not _LOCAL_TABS.match(html, tag.end))
+
+
+def _links_of_tabs(html: str) -> Iterator[Code]:
+    """After tabs that are not as Page Builder writes them, any link may be a tab's."""
+    for parser in PARSERS if "data-content-type" in html.lower() else ():
+        tags = parser.tags(html)
+        if any(_is_of_type(tag, "tabs") and not _LOCAL_TABS.match(html, tag.end) for tag in tags):
+            links = (link for tag in tags for link in tag.values_of("href") if not link.startswith("#"))
+            yield from (Code("a link that a tab may load", link) for link in links)
 
 
 def _kind_of_tag(tag: Tag, html: str) -> str | None:
