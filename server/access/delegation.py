@@ -7,6 +7,7 @@ from server.access.admins import Admin, admin_by_id
 from server.access.roles import OWNER, Role
 from server.db.connection import Connection
 from server.errors import OperatorError
+from server.tools.extensions import dormant, module_of
 from server.tools.kit.catalogue import Catalogue
 from server.tools.kit.tool import Tool
 
@@ -19,8 +20,10 @@ class Overreach(OperatorError):
 
 def why_beyond(own: Role, role: Role, abilities: Catalogue) -> str | None:
     """What `role` has that `own` lacks, to follow that role's name in a sentence. None if nothing."""
-    if lacking := sorted(right for right in role.resources if not own.holds(right)):
-        return f"holds {lacking[0]}, which you do not"
+    lacking = {right for right in role.resources if not own.holds(right)}
+    # Magento cannot give its admins the rights of a module that it lacks, and a preset holds some.
+    if lacking and (lacking := lacking - dormant(lacking, {module_of(x.right) for x in abilities.values()})):
+        return f"holds {min(lacking)}, which you do not"
     if own.read_only and not role.read_only:
         return "may write, and you may only read"
     for name in sorted(own.withheld_tools - role.withheld_tools):
@@ -66,6 +69,9 @@ def check_saving(own: Role, before: Role, after: Role, abilities: Catalogue) -> 
     """For a new role, `before` holds nothing."""
     if beyond := why_beyond(own, after, abilities):
         raise Overreach(f"You cannot save a role that {beyond}.")
+    # A dormant right too, since its module may be installed later.
+    if added := [right for right in after.resources - before.resources if not own.holds(right)]:
+        raise Overreach(f"You cannot save a role that holds {min(added)}, which you do not.")
     # Each role has an allowance of its own, so more roles with the same limit would multiply it.
     if own.daily_refund_limit is not None and _refunds_more(after, before):
         raise Overreach("Your own refunds are limited, so you cannot let a role refund more than it does.")

@@ -13,6 +13,7 @@ from server.access.roles import EVERYTHING, OWNER, ROLE_COLUMNS, Role
 from server.db.connection import Connection
 from server.errors import OperatorError
 from server.magento.names import suggest
+from server.tools.extensions import in_every_fork
 from server.tools.kit.catalogue import Catalogue
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
@@ -104,9 +105,8 @@ def _rights(words: Iterable[str], catalogue: Catalogue) -> frozenset[str]:
         if not tools and not roles.RESOURCE.fullmatch(word):
             known = sorted({*OUR_RIGHTS, *catalogue, *(tool.area for tool in catalogue.values())})
             raise OperatorError(f"{word!r} is no ACL resource, tool or area. {suggest(word, known)}")
-        found |= (
-            {each for tool in tools for each in (tool.right, *tool.more_rights) if each} if tools else {word}
-        )
+        needed = [each for tool in tools for each in (tool.right, *tool.more_rights) if each]
+        found.update(*map(in_every_fork, needed if tools else [word]))
     return frozenset(found)
 
 

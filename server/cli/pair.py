@@ -14,7 +14,7 @@ from server.cli import new_cli
 from server.cli.acting import AdminOption, ForScripts, ScopeOption, acting_admin
 from server.cli.client import parse_areas
 from server.cli.database import Installation, on_database
-from server.cli.known import known_abilities
+from server.cli.known import known_abilities, with_known_grants
 from server.cli.output import counted, moment, note, print_table
 from server.cli.prompts import at_terminal, confirm
 from server.errors import OperatorError
@@ -85,7 +85,7 @@ def pair(
 
 
 async def _review(at: Installation, code: str, choices: _Choices) -> _Review:
-    caller = await acting_admin(at, choices.admin, choices.scopes)
+    caller = await acting_admin(await with_known_grants(at), choices.admin, choices.scopes)
     if not caller.role.holds(PAIR_CLIENTS):
         raise OperatorError(f"{caller.admin} may not pair clients: their role lacks {PAIR_CLIENTS}.")
     request = await oauth.find_request(at.db, at.config, code, subject=caller.admin_id, address=None)

@@ -1,5 +1,6 @@
 """`storehand role`."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -10,8 +11,10 @@ from server.access import admins, role_editing
 from server.access.roles import EVERYTHING, PAIR_CLIENTS, Role
 from server.cli import new_cli
 from server.cli.database import Installation, on_database
-from server.cli.known import known_abilities
+from server.cli.known import known_abilities, known_model
 from server.cli.output import counted, print_table
+from server.magento.model import StoreModel
+from server.tools.extensions import dormant, for_store
 from server.tools.kit.results import money
 
 cli = new_cli(name="role", help="Manage roles: what an admin, and so their clients, may do.")
@@ -48,9 +51,9 @@ class _Edit:
     read_only: bool | None
 
     async def of(self, role: Role, at: Installation) -> Role:
-        catalogue = app.declared_tools(at.settings)
+        catalogue, (abilities, model) = app.declared_tools(at.settings), await known_abilities(at)
+        catalogue = for_store(catalogue, model) if model else catalogue
         role = role_editing.with_rights(role, _words(self.allow), _words(self.deny), catalogue)
-        abilities, _ = await known_abilities(at)
         role = role_editing.with_tools(role, _words(self.withhold), _words(self.offer), abilities)
         if self.refund_limit is not None:
             role = replace(role, daily_refund_limit=role_editing.refund_limit(self.refund_limit))
@@ -62,11 +65,11 @@ def list_roles() -> None:
     """List the roles."""
 
     async def rows(at: Installation) -> list[tuple[str, ...]]:
-        everyone = await admins.list_admins(at.db)
+        everyone, model = await admins.list_admins(at.db), await known_model(at)
         return [
             (
                 role.name,
-                "all" if EVERYTHING in role.resources else counted(len(role.resources), "right"),
+                "all" if EVERYTHING in role.resources else counted(len(_rights(role, model)), "right"),
                 "no" if role.read_only else "yes",
                 _ceiling(role),
                 ", ".join(admin.name for admin in everyone if admin.role.name == role.name),
@@ -80,7 +83,7 @@ def list_roles() -> None:
 @cli.command()
 def show(name: Name) -> None:
     """Show a role's rights and limits. For the tools that follow from them, see `storehand check`."""
-    _show(on_database(lambda at: role_editing.find_role(at.db, name)))
+    _show(lambda at: role_editing.find_role(at.db, name))
 
 
 @cli.command()
@@ -103,7 +106,7 @@ def add(
         await role_editing.add_role(at.db, role)
         return role
 
-    _show(on_database(add_role))
+    _show(add_role)
 
 
 @cli.command("set")
@@ -125,7 +128,7 @@ def set_role(
         await role_editing.save_role(at.db, role)
         return role
 
-    _show(on_database(change))
+    _show(change)
 
 
 @cli.command()
@@ -139,15 +142,23 @@ def remove(name: Name) -> None:
     print("Removed.")
 
 
-def _show(role: Role) -> None:
+def _show(work: Callable[[Installation], Awaitable[Role]]) -> None:
+    async def with_model(at: Installation) -> tuple[Role, StoreModel | None]:
+        return await work(at), await known_model(at)
+
+    role, model = on_database(with_model)
     rows = [
         ("Role", role.name),
         ("Writes", "no" if role.read_only else "yes"),
         ("Refunds a day", _ceiling(role)),
     ]
-    for label, names in (("Rights", role.resources), ("Withholds", role.withheld_tools)):
+    for label, names in (("Rights", _rights(role, model)), ("Withholds", role.withheld_tools)):
         rows += [("" if position else label, each) for position, each in enumerate(sorted(names))]
     print_table(("", ""), rows)
+
+
+def _rights(role: Role, model: StoreModel | None) -> frozenset[str]:
+    return role.resources - dormant(role.resources, model.modules) if model else role.resources
 
 
 def _ceiling(role: Role) -> str:

@@ -11,6 +11,7 @@ from server.access import admins
 from server.cli import new_cli
 from server.cli.acting import AdminOption, ForScripts, ScopeOption, acting_admin
 from server.cli.database import Installation, on_database
+from server.cli.known import with_known_grants
 from server.cli.output import moment, print_table
 
 cli = new_cli(
@@ -31,7 +32,7 @@ def create(
     """Print a new static token, and nothing else. It cannot be shown again."""
 
     async def create_token(at: Installation) -> str:
-        caller = await acting_admin(at, admin, scope or ())
+        caller = await acting_admin(await with_known_grants(at), admin, scope or ())
         return await oauth.create_static_token(
             at.db,
             at.config,
@@ -51,10 +52,11 @@ def list_tokens() -> None:
 
     async def rows(at: Installation) -> list[tuple[str, ...]]:
         names = {admin.id: admin.name for admin in await admins.list_admins(at.db)}
+        every_grant = {*(await with_known_grants(at)).config.scopes}
         return [
             (
                 *(str(each.id), each.client_name, _kind(each), names.get(each.subject, "")),
-                "all" if set(each.scopes) >= set(at.config.scopes) else ", ".join(each.scopes),
+                "all" if every_grant.issubset(each.scopes) else ", ".join(each.scopes),
                 *(moment(each.last_used_at), moment(each.ends_at)),
             )
             for each in await oauth.list_connections(at.db)

@@ -68,7 +68,7 @@ def _print_details(tool: Tool) -> None:
     screen.print(tool.description)
     resources = sorted({route.resource for route in tool.routes if route.resource})
     if extension := extension_of(tool):
-        print(f"The store needs: {' or '.join(extension.modules)}")
+        print(f"The store needs: {' or '.join(extension.modules)}, whose name then begins its resources")
     print(f"The role needs: {tool.right or 'nothing'}")
     print(f"The integration needs: {', '.join(resources) or 'nothing'}")
     print_table(("", "", ""), _arguments(definition(tool)["inputSchema"]))

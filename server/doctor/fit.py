@@ -9,6 +9,7 @@ from server.magento.companion import MODULE
 from server.magento.model import StoreModel
 from server.permissions import some_of
 from server.settings import Settings
+from server.tools.extensions import for_store
 from server.tools.kit.catalogue import Catalogue
 
 
@@ -47,7 +48,7 @@ def examine_companion(model: StoreModel, tools: Catalogue, *, briefly: bool = Fa
             "Companion", "It is enabled, but its routes are missing. Run `bin/magento setup:upgrade`."
         )
     else:
-        areas = gains.tools_by_area(tools)
+        areas = gains.tools_by_area(for_store(tools, model))
         details = "." if briefly else f" ({', '.join(areas)}). {' '.join(gains.IMPROVEMENTS)}"
         yield note(
             "Companion",

@@ -6,7 +6,7 @@ those whose right is an ACL resource of the extension. See docs/returns.md.
 
 import importlib
 import pkgutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -32,11 +32,11 @@ class Extension:
         return next((each for each in self.modules if each in model.modules), None)
 
     def offers(self, model: StoreModel, route: Route) -> bool:
-        """For a tool, in place of `model.offers`, which knows a route only by the store's own ACL ids."""
+        """In place of `model.offers`, which holds a Magento admin's role to the route's ACL ids."""
         return model.offers(self._route_in(model, route))
 
     def owns(self, tool: Tool) -> bool:
-        return (tool.right or "").partition("::")[0] in self.modules
+        return module_of(tool.right) in self.modules
 
     def serves(self, route_key: str) -> bool:
         return route_key.partition(" ")[2].partition("/")[0] == self.path
@@ -61,6 +61,10 @@ class Extension:
         return f"{self.module_in(model) or module}::{name}" if module in self.modules else resource
 
 
+def module_of(resource: str | None) -> str:
+    return (resource or "").partition("::")[0]
+
+
 @cache
 def known_extensions() -> Sequence[Extension]:
     folders = (each for each in pkgutil.iter_modules(server.tools.__path__, "server.tools.") if each.ispkg)
@@ -74,6 +78,19 @@ def installed_extensions(model: StoreModel) -> list[Extension]:
 
 def extension_of(tool: Tool) -> Extension | None:
     return next((each for each in known_extensions() if each.owns(tool)), None)
+
+
+def in_every_fork(resource: str) -> set[str]:
+    """An extension's resource under each of its modules' names. Any other is left as it is."""
+    module, _, name = resource.partition("::")
+    forks = next((each.modules for each in known_extensions() if module in each.modules), ())
+    return {resource, *(f"{each}::{name}" for each in forks)}
+
+
+def dormant(resources: Iterable[str], modules: Collection[str]) -> frozenset[str]:
+    """Those of extensions' modules that the store lacks. A role may hold them, and they open nothing."""
+    absent = {module for each in known_extensions() for module in each.modules if module not in modules}
+    return frozenset(each for each in resources if module_of(each) in absent)
 
 
 def for_store(tools: Catalogue, model: StoreModel) -> Catalogue:

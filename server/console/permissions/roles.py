@@ -12,6 +12,7 @@ from server.console.page import Page, Visit, redirect
 from server.console.paging import Paging
 from server.console.permissions import forms
 from server.errors import OperatorError
+from server.tools.extensions import dormant, in_every_fork
 from server.tools.kit.tool import Tool
 from workers.messages import Response
 
@@ -34,7 +35,7 @@ async def _get(visit: Visit) -> Response:
     paging = Paging(visit, len(roles))
     return visit.render(
         "roles.html",
-        roles=paging.of(roles),
+        roles=[_awake(visit, each) for each in paging.of(roles)],
         paging=paging,
         holders=Counter(admin.role.name for admin in await admins.list_admins(visit.db)),
         everything=EVERYTHING,
@@ -63,6 +64,7 @@ async def _change(visit: Visit, own: Role, stored: Role | None) -> Response:
         await role_editing.remove_role(db, stored, by)
         return redirect(PAGE.path, done="deleted")
     role = _checked(visit, stored or _NOTHING, _typed(visit, stored))
+    role = replace(role, resources=role.resources | _unseen(visit, stored or _NOTHING, role))
     delegation.check_saving(own, stored or _NOTHING, role, abilities)
     await (role_editing.save_role if stored else role_editing.add_role)(db, role, by)
     return redirect(PAGE.path, role=role.name, done="saved")
@@ -76,6 +78,17 @@ def _typed(visit: Visit, stored: Role | None) -> Role:
     )
     name = stored.name if stored else visit.fields.one("name").strip()
     return Role(name, rights, withheld, read_only=bool(visit.fields.one("read_only")))
+
+
+def _awake(visit: Visit, role: Role) -> Role:
+    return replace(role, resources=role.resources - dormant(role.resources, visit.runtime.model.modules))
+
+
+def _unseen(visit: Visit, before: Role, typed: Role) -> set[str]:
+    """The dormant rights, which the form left out, except where their fork's box has been unticked."""
+    shown = _awake(visit, before).resources
+    unticked = shown - typed.resources
+    return {each for each in before.resources - shown if unticked.isdisjoint(in_every_fork(each))}
 
 
 def _checked(visit: Visit, before: Role, typed: Role) -> Role:
@@ -95,7 +108,7 @@ async def _form(
 ) -> Response:
     """With no `role` to show, it shows the form as it was sent."""
     limit = visit.fields.one("refund_limit") if role is None else role.daily_refund_limit
-    role, catalogue = role or _typed(visit, stored), visit.runtime.catalogue
+    role, catalogue = _awake(visit, role) if role else _typed(visit, stored), visit.runtime.catalogue
     rights = rights_of_tools(catalogue)
     with_a_box = {EVERYTHING, *OUR_RIGHTS, *(right for area in rights.values() for right in area)}
     tools: dict[str, list[Tool]] = defaultdict(list)

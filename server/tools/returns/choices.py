@@ -41,6 +41,7 @@ _BUILT_IN = frozenset(
         "resolved",
     }
 )
+_MARKUP = re.compile(r"<\S|\{\{")
 _LONGEST_CODE = 64
 _AFTER_THE_LAST = 10
 
@@ -58,6 +59,7 @@ class ChoiceEdit(Args):
     sort_order: Annotated[int, Field(ge=0, lt=2**31)] | None = None
     store_labels: ViewLabels | None = None
     """Translations by store view; "" removes one."""
+    as_it_was: UndoOnly[bool] = False  # the label that it had may be one that we would refuse
 
 
 class OneChoice(Args):
@@ -101,8 +103,8 @@ class _Choices:
             raise ToolError(
                 f"A code cannot change, since integrations rely on it. This one is {old['code']!r}."
             )
-        if any(EMOJI.search(each) for each in (args.label or "", *(args.store_labels or {}).values())):
-            raise ToolError("Leave the emoji out of the label: most Magento stores cannot keep one.")
+        for label in () if args.as_it_was else (args.label or "", *(args.store_labels or {}).values()):
+            _check_label(label)
         given = {"label": args.label, "is_active": args.active, "sort_order": args.sort_order}
         # `store_labels` is left out unless it changes: the extension answers with it as a bare list, and
         # would take the positions in that list for the ids of views.
@@ -214,7 +216,7 @@ class _Choices:
                 arguments={"only_if_unused": True},
                 from_result={"entity_id": "entity_id"},
             )
-        arguments: dict[str, Any] = {"entity_id": old["entity_id"]}
+        arguments: dict[str, Any] = {"entity_id": old["entity_id"], "as_it_was": True}
         for each in changes:
             name, _, view = each.field.partition(" in ")
             if view:
@@ -228,6 +230,16 @@ class _Choices:
             return row.get("uses")
         criteria = Criteria(fields="entity_id").where(f"{self.table.name}_id", row["entity_id"])
         return (await store.search(routes.RETURNS, criteria, 1)).total
+
+
+def _check_label(label: str) -> None:
+    if EMOJI.search(label):
+        raise ToolError("Leave the emoji out of the label: most Magento stores cannot keep one.")
+    if _MARKUP.search(label):
+        raise ToolError(
+            "A label is plain text, and the extension may put it into e-mails unescaped. Leave out `{{`, and "
+            "put a space after any `<`."
+        )
 
 
 def _plain_values(row: Record) -> dict[str, Any]:

@@ -59,7 +59,7 @@ class Deletion(OneReturn):
 
 async def _return_now(store: StoreReader, sent: Sent) -> Observed:
     setup, rma = await Setup.read(store, *OF_A_RETURN), await return_by_id(store, sent.facts["rma_id"]) or {}
-    notified = sent.facts["mails"] and rma.get("status_id") == sent.facts["status_id"]
+    notified = rma.get("status_id") == sent.facts["status_id"] and sent.facts["mails"]
     return Observed(values=setup.labels(rma), result={"customer_notified": notified})
 
 
@@ -109,7 +109,7 @@ async def update_rma(store: StoreReader, args: ReturnEdit) -> Plan:
         facts={
             "rma_id": case.id,
             "status_id": edited["status_id"],
-            "mails": STATUS in moved and enabled is not False,
+            "mails": STATUS in moved and enabled,
         },
     )
 

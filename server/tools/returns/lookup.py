@@ -129,19 +129,22 @@ def line_name(order: Record, line: Record) -> str:
 
 
 async def _find_return(store: StoreReader, number: str) -> Record:
-    """A number is a prefix and the padded id. People leave out the zeros, or the prefix too."""
+    """A number is a prefix and the padded id. People leave out the zeros, or the prefix too.
+
+    Zeros without the prefix are not taken for it: that is how an order's number looks.
+    """
     ending = _ID_AT_THE_END.search(number)
     filters = [Filter("increment_id", number), *([Filter("entity_id", ending[1])] if ending else [])]
     found = (await store.search(routes.RETURNS, Criteria().where_any(filters), len(filters))).items
     exact = [each for each in found if number_of(each).casefold() == number.casefold()]
-    close = [each for each in found if number.isdecimal() or _unpadded(number_of(each)) == _unpadded(number)]
+    close = [each for each in found if number.casefold() in _short_forms(each)]
     if not exact and not close:
-        raise ToolError(f"No return has the number {number!r}. Find it with search_rma.")
+        raise ToolError(f"No return has the number {number!r}. Find it with search_rma, as by its `order`.")
     return (exact or close)[0]
 
 
-def _unpadded(number: str) -> str:
-    return _ID_AT_THE_END.sub(r"\1", number).casefold()
+def _short_forms(rma: Record) -> tuple[str, str]:
+    return str(rma["entity_id"]), _ID_AT_THE_END.sub(r"\1", number_of(rma)).casefold()
 
 
 def _below(route: Route, rma_id: int) -> Route:
