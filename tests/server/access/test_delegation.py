@@ -9,6 +9,8 @@ from server.access.rights import OUR_RIGHTS, rights_of_tools
 from server.access.roles import EVERYTHING, MANAGE_ADMINS, Role
 from server.db import migrate
 from server.db.connection import connected
+from server.magento.model import StoreModel
+from server.tools.extensions import for_store
 from tests.support.server import add_admin
 
 REFUND, CANCEL = "Magento_Sales::creditmemo", "Magento_Sales::cancel"
@@ -95,3 +97,15 @@ async def test_an_upgrade_gives_new_pages_only_to_presets_that_nobody_edited(db,
     holding = "SELECT array_agg(name ORDER BY name) FROM roles WHERE $1 = ANY(resources)"
     assert await db.fetchval(holding, roles.SEE_HISTORY) == ["analyst", "catalog", "ops"]
     assert await db.fetchval(holding, roles.READ_AUDIT_LOG) == ["ops"]
+
+
+def test_a_right_of_a_module_that_the_store_lacks_stands_in_nobodys_way_and_cannot_be_added():
+    original, fork = "MageOS_RMA::rma_manage", "Magenx_Rma::rma_manage"
+    support = role(original, fork)
+    lacking, having = (for_store(app.catalogue(), StoreModel(modules=each)) for each in ([], ["MageOS_RMA"]))
+    assert delegation.why_beyond(role(), support, lacking) is None
+    assert delegation.why_beyond(role(original), support, having) is None
+    assert original in delegation.why_beyond(role(fork), support, having)
+    delegation.check_saving(role(), support, support, lacking)
+    with pytest.raises(delegation.Overreach, match=original):
+        delegation.check_saving(role(), role(), role(original), lacking)

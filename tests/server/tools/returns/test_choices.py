@@ -86,6 +86,18 @@ async def test_translations_survive_an_edit(assistant, desk, shop, has_companion
     }
 
 
+async def test_a_label_takes_no_markup_though_an_undo_restores_any(assistant, desk):
+    row = await desk.add_choice("status", label="<b>Old</b>")
+    ours = {"entity_id": row["entity_id"]}
+    for label in ('<a href="https://example.com">Pay here</a>', "{{config path=x}}"):
+        assert "plain text" in await assistant.refusal("save_rma_status", **ours, label=label)
+        assert "plain text" in await assistant.refusal(
+            "save_rma_status", **ours, store_labels={"default": label}
+        )
+    await assistant.undo(await assistant.apply("save_rma_status", **ours, label="Waiting < 3 days"))
+    assert await desk.choices("status", code=row["code"]) == [row]
+
+
 async def test_two_with_one_label_are_told_apart(assistant, desk):
     rma = {"rma": (await desk.open())["increment_id"]}
     made = await assistant.apply("save_rma_resolution_type", label="Return", code="refund")

@@ -8,11 +8,13 @@ import pytest
 
 from server import app
 from server.access.roles import EVERYTHING
+from server.doctor.fit import examine_companion
+from server.magento.errors import Refused
 from server.magento.introspection import GraphqlSchema, RootField
 from server.magento.model import StoreModel
 from server.permissions import missing_permissions
 from server.settings import parse_settings
-from server.tools.returns import EXTENSION
+from server.tools.returns import EXTENSION, routes
 from tests.support.mcp import NoSuchTool
 from tests.support.stores import Store
 
@@ -48,8 +50,22 @@ async def test_a_store_without_the_extension_shows_no_trace_of_it(server, assist
     assert not TRACE.search(await told(server, assistant))
     assert not TRACE.search(json.dumps(await lacking(demo, "Magento_Sales::actions_view")))
     assert not TOOLS & server.runtime.abilities.keys()
+    for modules in ([], ["MageOS_RMA"]):
+        advice = str([*examine_companion(StoreModel(modules=modules), app.catalogue())])
+        assert ("returns" in advice) == bool(modules)
     with pytest.raises(NoSuchTool):
         await assistant.call("search_rma")
+
+
+@pytest.mark.live
+@pytest.mark.companion
+@pytest.mark.parametrize("demo_options", [{"orders": 0, "rma": None}])
+async def test_the_companion_says_which_module_its_routes_for_returns_need(store):
+    if EXTENSION.module_in(await store.first_model()):
+        pytest.skip("the store has the RMA extension")
+    for request in (routes.SETUP(), routes.ATTACHMENTS(1)):
+        with pytest.raises(Refused, match="needs the module Magenx_Rma or MageOS_RMA"):
+            await store.send(request)
 
 
 @each_module

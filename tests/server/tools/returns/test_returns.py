@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from server.demo import Fault
+from server.magento.client import StoreClient
+from server.magento.errors import NoAnswer, Refused
+from server.tools.returns import routes
 from tests.support.returns import NAME
 from tests.support.shop import ADDRESS, unique
 
@@ -22,6 +24,21 @@ def mailed(demo):
     return [(each["template"], each["to"]) for each in demo.outbox if "rma" in each["template"]]
 
 
+@pytest.fixture
+def lose_an_answer(monkeypatch):
+    """The next write reaches the store, real or not, and its answer does not come back."""
+    send = StoreClient.send
+
+    async def losing(client, request, actor=None):
+        answer = await send(client, request, actor)
+        if request.only_reads:
+            return answer
+        monkeypatch.setattr(StoreClient, "send", send)
+        raise NoAnswer("The answer was lost.")
+
+    return lambda: monkeypatch.setattr(StoreClient, "send", losing)
+
+
 @live
 async def test_a_return_is_opened_commented_on_and_resolved(assistant, desk, shop, demo, has_companion):
     order = await desk.order()
@@ -34,7 +51,7 @@ async def test_a_return_is_opened_commented_on_and_resolved(assistant, desk, sho
     await assistant.apply("add_rma_comment", rma=rma, comment="Third this month", visible_to_customer=False)
     await assistant.apply("update_rma_item", rma=rma, qty_approved=2, qty_returned=2, condition="damaged")
     resolved = await assistant.apply("update_rma", rma=rma, status="Resolved")
-    assert resolved["result"] == {"customer_notified": True}
+    assert resolved["result"] == {"customer_notified": True if has_companion else None}
     assert resolved["effects"][0].startswith("E-mails the customer")
     assert "create_credit_memo" in resolved["effects"][1]
     assert (await assistant.call("update_rma", rma=rma, status="resolved"))["status"] == "unchanged"
@@ -84,7 +101,7 @@ async def test_returns_are_found(assistant, masked, desk):
     short = new.removeprefix("RMA-").lstrip("0")
     for spelling in (short, f"#{new}", f"rma-{short}"):
         assert (await assistant.call("get_rma", rma=spelling))["rma"] == new
-    for wrong in (f"INV-{short}", "search", "9" * 40):
+    for wrong in (f"INV-{short}", new.removeprefix("RMA-"), "search", "9" * 40):
         assert "No return has the number" in await assistant.refusal("get_rma", rma=wrong)
 
 
@@ -153,6 +170,21 @@ async def test_each_module_has_its_rule_for_rejected_and_refunded_items(assistan
     assert f"1 of 3 {shop.sku} are already refunded." in opened["warnings"]
     reopening = await assistant.preview("update_rma", rma=rejected["increment_id"], status="approved")
     assert ("only 0 can be returned" in str(reopening.get("warnings"))) == (left == 2)
+
+
+@live
+@pytest.mark.companion
+async def test_the_companion_opens_all_of_a_return_or_nothing(desk, shop):
+    order = await desk.order()
+    rma = await desk.open(order, 1)
+    heading = {key: rma[key] for key in ("order_id", "status_id", "reason_id", "resolution_type_id")}
+    items = [
+        {"order_item_id": each["item_id"], "qty_requested": qty}
+        for each, qty in zip(order["items"], (1, 9), strict=True)
+    ]
+    with pytest.raises(Refused, match="exceeds available qty"):
+        await shop.store.send(routes.OPEN(body=heading | {"items": items}))
+    assert [len(each["items"]) for each in await desk.of_order(order["entity_id"])] == [1]
 
 
 @live
@@ -249,10 +281,11 @@ async def test_the_preview_knows_the_stores_policy(assistant, desk, demo):
     assert (approved["result"], mailed(demo)) == ({"customer_notified": False}, [])
 
 
-async def test_a_lost_answer_opens_one_return(assistant, desk, demo, has_companion):
+@live
+async def test_a_lost_answer_opens_one_return(assistant, desk, lose_an_answer, has_companion):
     order = await desk.order()
     preview = await assistant.preview("create_rma", order=order["increment_id"], **WHY)
-    demo.inject(Fault(drop=True, commit="first"), lambda each: each.method == "POST")
+    lose_an_answer()
     outcome = await assistant.confirm(preview)
     await assistant.confirm(preview)
 
@@ -264,6 +297,25 @@ async def test_a_lost_answer_opens_one_return(assistant, desk, demo, has_compani
     assert ("lacks some of its items" in json.dumps(outcome)) != has_companion
     await assistant.undo(outcome)
     assert await desk.of_order(order["entity_id"]) == []
+
+
+@live
+async def test_a_lost_answer_is_not_taken_for_an_earlier_comment_nor_sent_again(
+    assistant, desk, demo, lose_an_answer
+):
+    rma = await desk.open()
+    comment = {"rma": rma["increment_id"], "comment": "Any news?", "visible_to_customer": True}
+    first = await assistant.apply("add_rma_comment", **comment)
+    lose_an_answer()
+    second = await assistant.apply("add_rma_comment", **comment)
+    lose_an_answer()
+    await assistant.apply("update_rma", rma=rma["increment_id"], status="approved")
+
+    (now,) = await desk.of_order(rma["order_id"])
+    assert [each["entity_id"] for each in now["comments"]] == [
+        each["result"]["comment_id"] for each in (first, second)
+    ]
+    assert not demo or len(mailed(demo)) == 1
 
 
 @live
