@@ -6,13 +6,13 @@ namespace Storehand\Companion\Model\Returns;
 
 use Magento\Framework\AuthorizationInterface;
 use Magento\Store\Model\StoreManagerInterface;
+use PDO;
 use Storehand\Companion\Api\Data\Returns\Choice;
 use Storehand\Companion\Api\Data\Returns\Policy;
 use Storehand\Companion\Api\Data\Returns\Setup;
 use Storehand\Companion\Api\Data\Returns\ViewLabel;
 use Storehand\Companion\Api\ReturnSetupInterface;
 use Storehand\Companion\Model\Content\Tables;
-use Zend_Db;
 use Zend_Db_Expr;
 
 class ReturnSetup implements ReturnSetupInterface
@@ -59,7 +59,7 @@ class ReturnSetup implements ReturnSetupInterface
         [$user, $column] = self::LISTS[$list];
         $uses = $counted
             ? $this->tables->select($user, 'u', [$column, new Zend_Db_Expr('COUNT(*)')])
-                ->where("$column IS NOT NULL")->group($column)->query()->fetchAll(Zend_Db::FETCH_KEY_PAIR)
+                ->where("$column IS NOT NULL")->group($column)->query()->fetchAll(PDO::FETCH_KEY_PAIR)
             : null;
         $labels = [];
         foreach ($this->tables->select("rma_{$list}_label", 'l')->order('store_id')->query()->fetchAll() as $row) {
