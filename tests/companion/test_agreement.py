@@ -47,6 +47,16 @@ def test_each_service_is_a_contract_with_an_implementation():
             assert f"public function {service.get('method')}(" in source, name
 
 
+def test_the_constructors_of_inputs_have_one_word_for_each_parameter():
+    """Magento gives `$orderItemId` nothing of `order_item_id`, and crashes. The demo store would not."""
+    contracts = "".join(each.read_text() for each in (MODULE_DIR / "Api").glob("*.php"))
+    inputs = re.findall(r"@param \\Storehand\\Companion\\([\w\\]+)", contracts)
+    assert inputs
+    for name in inputs:
+        source = MODULE_DIR.joinpath(*name.split("\\")).with_suffix(".php").read_text()
+        assert not re.findall(r"readonly \S+ \$([a-z]+[A-Z]\w*)", source), name
+
+
 def test_the_module_has_one_version():
     version = json.loads((MODULE_DIR / "composer.json").read_text())["version"]
     assert re.search(r"VERSION = '(.*)'", (MODULE_DIR / "Model/Info.php").read_text())[1] == version

@@ -7,7 +7,8 @@ from server.demo.shop import Row, Shop, pick, visible
 from server.demo.subjects.returns import LISTS, rows_of, save_item, save_return, send_email
 
 _ANYONE = "Magento_Backend::admin"
-_ITEMS = ListOf("Storehand\\Returns\\Item", integers("order_item_id qty_requested condition_id"))
+_ITEMS = ListOf("Storehand\\Returns\\Item", integers("line qty condition"))
+_COLUMNS = {"line": "order_item_id", "qty": "qty_requested", "condition": "condition_id"}
 
 
 @route("GET", "storehand/returns/setup", _ANYONE)
@@ -28,7 +29,8 @@ def return_setup(call: Call) -> Row:
 @route("POST", "storehand/returns", _ANYONE)
 def open_return(call: Call) -> int:
     _insist_on_managing(call)
-    shop, items = call.shop, call.arg("items", _ITEMS)
+    shop = call.shop
+    items = [{_COLUMNS[key]: value for key, value in each.items()} for each in call.arg("items", _ITEMS)]
     if (order := shop.orders.get(call.arg("orderId", int))) is None:
         raise no_such_entity("entity_id", call.arg("orderId", int))
     for item in items:

@@ -34,6 +34,8 @@ from server.tools.sales.quantities import Action, Item, choose, label
 tools = Toolset(EXTENSION.area)
 
 _MOST_LINES = 100
+_EXTENSIONS_KEYS = ("order_item_id", "qty_requested", "condition_id")
+_COMPANIONS_KEYS = ("line", "qty", "condition")
 _TELLING = ("reason_id", "resolution_type_id")  # not the status, which may soon move on
 # Only to find the line that an item names. `Returnable` judges the quantity, and can say why.
 _NAMING = Action("return", "returned", lambda line: Decimal("Infinity"), lambda order, line: [])
@@ -163,13 +165,13 @@ def _line_values(name: str, qty: int, condition_id: int | None, setup: Setup) ->
     return {f"{name} requested": qty, f"{name} condition": setup.label(CONDITION, condition_id)}
 
 
-def _item(wanted: _Wanted) -> Record:
-    condition = {"condition_id": wanted.condition_id} if wanted.condition_id else {}
-    return {"order_item_id": wanted.ordered["item_id"], "qty_requested": wanted.qty, **condition}
+def _item(wanted: _Wanted, keys: tuple[str, str, str]) -> Record:
+    values = (wanted.ordered["item_id"], wanted.qty, wanted.condition_id)
+    return {key: value for key, value in zip(keys, values, strict=True) if value}
 
 
 def _at_once(heading: Record, wanted: list[_Wanted], args: NewReturn) -> list[Step]:
-    body = heading | {"items": [*map(_item, wanted)], "notify": args.notify}
+    body = heading | {"items": [_item(each, _COMPANIONS_KEYS) for each in wanted], "notify": args.notify}
     return [Step(does="open the return", request=routes.OPEN(body=body))]
 
 
@@ -190,7 +192,7 @@ def _one_by_one(
     adding = (
         Step(
             does=f"add {label(order, each.ordered)}",
-            request=routes.SAVE_LINE(answer_to(0), body={"item": _item(each)}),
+            request=routes.SAVE_LINE(answer_to(0), body={"item": _item(each, _EXTENSIONS_KEYS)}),
             fields=[*lines[each.ordered["item_id"]]],
         )
         for each in wanted

@@ -105,12 +105,12 @@ class Returns implements ReturnsInterface
     {
         $selected = [];
         foreach ($items as $item) {
-            if ($item->getQtyRequested() < 1 || isset($selected[$item->getOrderItemId()])) {
+            if ($item->getQty() < 1 || isset($selected[$item->getLine()])) {
                 throw new InputException(__('Name each item once, with a quantity of at least 1.'));
             }
-            $selected[$item->getOrderItemId()] = [
-                'qty_requested' => $item->getQtyRequested(),
-                'condition_id' => $item->getConditionId(),
+            $selected[$item->getLine()] = [
+                'qty_requested' => $item->getQty(),
+                'condition_id' => $item->getCondition(),
             ];
         }
         if (!$selected || count($selected) > self::MOST_ITEMS) {

@@ -80,7 +80,7 @@ async def test_the_admin_panel_shows_a_return_that_was_worked_through_mcp(
 async def test_a_magento_admin_needs_the_extensions_own_resource(store, server, desk, db):
     module = EXTENSION.module_in(server.runtime.model)
     orders = [f"Magento_Sales::{each}" for each in ("sales", "sales_operation", "sales_order", "actions")]
-    rights = [*orders, "Magento_Sales::actions_view", f"{module}::rma"]
+    rights = [*orders, "Magento_Sales::actions_view", f"{module}::rma", "Storehand_Companion::storehand"]
     async with admin_panel(store) as panel:
         admin = await panel.add_admin([*rights, f"{module}::rma_manage"])
         standing = magento_admins.Standing(**await store.send(STANDING(f"admin-{admin.id}")))

@@ -179,7 +179,7 @@ async def test_the_companion_opens_all_of_a_return_or_nothing(desk, shop):
     rma = await desk.open(order, 1)
     heading = {key: rma[key] for key in ("order_id", "status_id", "reason_id", "resolution_type_id")}
     items = [
-        {"order_item_id": each["item_id"], "qty_requested": qty}
+        {"line": each["item_id"], "qty": qty}
         for each, qty in zip(order["items"], (1, 9), strict=True)
     ]
     with pytest.raises(Refused, match="exceeds available qty"):
