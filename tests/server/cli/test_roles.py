@@ -6,6 +6,7 @@ import re
 import pytest
 
 from server import app
+from server.tools.extensions import extension_of
 
 
 def add_admin(storehand, name, role):
@@ -31,7 +32,7 @@ def test_a_preset_fits_its_job(storehand, preset, allowed, withheld):
     storehand.set(allow_writes=True)
     add_admin(storehand, "ada", preset)
     found = verdicts(storehand)
-    assert found.keys() == app.catalogue().keys()
+    assert found.keys() == {name for name, tool in app.catalogue().items() if not extension_of(tool)}
     assert found[allowed] == "allowed"
     assert found[withheld].startswith(f"withheld: the role {preset} ")
 

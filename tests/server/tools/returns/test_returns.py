@@ -152,6 +152,24 @@ async def test_only_what_was_shipped_and_is_on_no_other_return_can_be_returned(a
     )
 
 
+@live
+async def test_variants_and_bundles_come_back_whole_and_virtual_goods_not_at_all(
+    assistant, till, has_companion
+):
+    goods = await till.jacket(2), await till.kit(3, ships_separately=True), (till.course, 1)
+    order = await till.order(*goods, then=["invoice", "ship"])
+    asked = {"order": order["increment_id"], **WHY}
+    assert "None of" in await assistant.refusal("create_rma", **asked, items=[{"sku": till.course}])
+
+    opened = await assistant.apply("create_rma", **asked)
+    lines = (await assistant.call("list_rma_items", rma=opened["result"]["rma"]))["items"]
+    kinds = {each["item_id"]: each["product_type"] for each in order["items"]}
+    assert {kinds[each["item_id"]]: each["qty_requested"] for each in lines} == {
+        "configurable": 2,
+        "bundle": 3,
+    }
+
+
 @pytest.mark.parametrize(
     ("demo_options", "left"),
     [({"orders": 0}, 1), ({"orders": 0, "rma": "Magenx_Rma"}, 2)],
@@ -178,10 +196,7 @@ async def test_the_companion_opens_all_of_a_return_or_nothing(desk, shop):
     order = await desk.order()
     rma = await desk.open(order, 1)
     heading = {key: rma[key] for key in ("order_id", "status_id", "reason_id", "resolution_type_id")}
-    items = [
-        {"line": each["item_id"], "qty": qty}
-        for each, qty in zip(order["items"], (1, 9), strict=True)
-    ]
+    items = [{"line": each["item_id"], "qty": qty} for each, qty in zip(order["items"], (1, 9), strict=True)]
     with pytest.raises(Refused, match="exceeds available qty"):
         await shop.store.send(routes.OPEN(body=heading | {"items": items}))
     assert [len(each["items"]) for each in await desk.of_order(order["entity_id"])] == [1]
