@@ -70,10 +70,10 @@ def loaded(**settings):
 
 
 def test_the_public_names_stay_and_are_all_in_the_manual():
-    promised = """Args Call Change ChangeInfo Criteria Finished FreeText LayoutSource Money Observed OneOrder
-        Page PageArgs Personal Plan Plugin Request Response Result Route Sent ShopperText Step StoreModel
-        StoreReader StoredLayout Sum ToolCall ToolError ToolInfo Tools UndoOnly View answer_to find_order
-        stamp"""
+    promised = """Args Call Change ChangeInfo Content Criteria Finished FreeText LayoutSource Money Observed
+        OneOrder Page PageArgs Personal Plan Plugin Request Response Result Route Sent ShopperText Step
+        StoreModel StoreReader StoredLayout Sum ToolCall ToolError ToolInfo Tools UndoOnly View answer_to
+        find_order stamp"""
     assert api.__all__ == promised.split() == sorted(name for name in vars(api) if name[0] != "_")
     for kind, methods in (
         (api.Plugin, "exposure_rule guard layout_source on_finished on_started page route source tools"),
@@ -97,11 +97,12 @@ def test_the_example_imports_only_the_api_and_the_manual_quotes_it_truly():
 
 @pytest.mark.parametrize("fault", BROKEN)
 def test_a_broken_plugin_is_named_in_one_line_and_can_be_switched_off(install, fault):
+    built_in = loaded().keys()
     install(PRELUDE + fault)
     with pytest.raises(OperatorError, match=r"^The plug-in acme is broken: [^\n]+$") as raised:
         loaded()
     assert BROKEN[fault] in str(raised.value)
-    assert loaded(disabled_plugins=["acme"]).keys() == app.catalogue().keys()
+    assert loaded(disabled_plugins=["acme"]).keys() == built_in
 
 
 @pytest.mark.parametrize(
