@@ -7,7 +7,7 @@ from server.access.roles import MANAGE_CATALOGUE
 from server.changes.planning import digest
 from server.console.page import Page, Visit, redirect
 from server.console.paging import Paging
-from server.console.policy.entries import EXPOSURES, SOURCES, Entry, Search, all_entries
+from server.console.policy.entries import EXPOSURES, SOURCES, Entry, Search, all_entries, twins_of
 from server.console.policy.restricting import ACTIONS, carry_out, chosen_action, why_not
 from server.console.rendering import area_name, plural
 from workers.messages import Refusal, Response
@@ -51,6 +51,7 @@ async def _act(visit: Visit) -> Response:
             action=action,
             search=search,
             tools=tools,
+            twins=twins_of(visit.runtime, tools) if action.imposes else [],
             left_out=left_out,
             already=len(chosen) - len(to_change),
             shown=shown,

@@ -1,13 +1,13 @@
 """Each tool with its exposure: what the access decision says of a caller who holds every right and grant."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
 from server.abilities.search.profile import deletes
 from server.access.caller import operator
-from server.access.decision import Access, can_be_confirmed, names_of, why_confirmed, why_denied
+from server.access.decision import Access, names_of, why_confirmed, why_denied
 from server.access.patterns import matches
 from server.access.policy import Policy, Restriction
 from server.console.page import Fields
@@ -39,10 +39,6 @@ class Entry:
     @property
     def access(self) -> str:
         return "delete" if deletes(self.tool) else "write" if self.tool.writes else "read"
-
-    @property
-    def may_be_confirmed(self) -> bool:
-        return can_be_confirmed(self.tool)
 
 
 def entry_maker(runtime: Runtime, policy: Policy) -> Callable[[Tool], Entry]:
@@ -110,3 +106,10 @@ def all_entries(runtime: Runtime, policy: Policy) -> list[Entry]:
     """The named tools first."""
     tools = sorted(runtime.abilities.values(), key=lambda tool: ("." in tool.name, tool.name))
     return list(map(entry_maker(runtime, policy), tools))
+
+
+def twins_of(runtime: Runtime, tools: Sequence[Tool]) -> list[str]:
+    """The other abilities that a restriction on these covers."""
+    names = {tool.name for tool in tools}
+    others = (each for each in runtime.unlisted.values() if each.name not in names)
+    return sorted(each.name for each in others if any(named.name in names for named in each.stands_for))

@@ -7,7 +7,7 @@ from server.access.roles import MANAGE_CATALOGUE
 from server.calls import Answer
 from server.console.page import Page, Visit, redirect
 from server.console.policy import trying
-from server.console.policy.entries import EXPOSURES, SOURCES, entry_maker
+from server.console.policy.entries import EXPOSURES, SOURCES, entry_maker, twins_of
 from server.console.policy.restricting import ACTIONS, carry_out, chosen_action, why_not
 from server.tools.kit.tool import Tool
 from workers.messages import Refusal, Response
@@ -50,18 +50,19 @@ def _screen(visit: Visit, tool: Tool, answer: Answer | None = None) -> Response:
         entry=entry,
         tool=tool,
         offered=offered,
-        twins=[
-            each.name
-            for each in visit.runtime.unlisted.values()
-            if any(named.name == tool.name for named in each.stands_for)
-        ],
+        twins=twins_of(visit.runtime, [tool]),
+        schema=_indented(trying.schema_of(tool)),
         exposures=EXPOSURES,
         sources=SOURCES,
         arguments=[] if tool.writes else trying.arguments_of(tool),
         why_not_tried=trying.session_of(visit, sees_people=True).why_withheld(tool.name),
         error=answer.error if answer else None,
-        result=None if data is None else orjson.dumps(data, option=orjson.OPT_INDENT_2).decode(),
+        result=None if data is None else _indented(data),
     )
+
+
+def _indented(data: object) -> str:
+    return orjson.dumps(data, option=orjson.OPT_INDENT_2).decode()
 
 
 PAGE = Page(path="/catalogue/tool", right=MANAGE_CATALOGUE, get=_show, post=_act)

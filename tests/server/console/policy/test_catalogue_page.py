@@ -42,6 +42,7 @@ async def test_by_keyboard_tools_are_denied_in_bulk_and_allowed_again(server, pa
     await page.get_by_label("All 2 found").press("Space")
     await page.get_by_role("button", name="Review…").press("Enter")
     await expect(page.locator("#chosen a")).to_have_text(["hold_order", "unhold_order"])
+    await expect(page.locator("#twins")).to_contain_text("sales.order_management.hold")
     assert not await denied(db)
     await page.get_by_role("button", name="Deny").press("Enter")
     await expect(page.get_by_role("status")).to_contain_text("2 tools denied")
@@ -49,8 +50,8 @@ async def test_by_keyboard_tools_are_denied_in_bulk_and_allowed_again(server, pa
     assert "hold_order" not in await assistant.at("profile=all").tools()
 
     await page.get_by_role("checkbox", name="hold_order", exact=True).press("Space")
-    await page.get_by_label("Action").press("a")
-    await page.get_by_role("button", name="Review…").press("Enter")
+    for key in ("Shift+Tab", "Shift+Tab", "a", "Tab", "Enter"):
+        await page.keyboard.press(key)
     await page.get_by_role("button", name="Allow").press("Enter")
     await expect(page.get_by_role("status")).to_contain_text("1 tool no longer denied")
     assert await denied(db) == {"unhold_order"}
@@ -170,7 +171,7 @@ async def test_bad_forms_are_refused_and_text_stays_text(owner, use_tools):
     assert (
         (await act(owner, "deny"))[0].status == (await act(owner, "burn", tool="get_order"))[0].status == 400
     )
-    use_tools({"name": "odd", "description": HOSTILE, "category": HOSTILE})
+    use_tools({"name": "odd", "description": f"{HOSTILE} `{HOSTILE}`", "category": HOSTILE})
     for screen in (await owner.open("/catalogue"), await owner.open(TOOL, name="odd")):
         assert (HOSTILE in screen.text(), screen.all("img")) == (True, [])
 
