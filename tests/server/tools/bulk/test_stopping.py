@@ -48,3 +48,37 @@ async def test_it_stops_before_its_next_request_and_no_row_is_lost_or_repeated(
         found = float(held(demo, sku)), float(held(demo, sku, "special_price")), await quantity_of(shop, sku)
         assert found == (12, 11, 7)
     assert [writes(demo).count(each) for each in ("base-prices", "special-price", "source-items")] == [2] * 3
+
+
+async def test_one_that_is_paused_within_a_row_can_be_cancelled_and_undone(
+    by_hand, assistant, skus, db, demo
+):
+    change_id = await by_hand.queue(rows=[{"sku": sku, "price": 12, "quantity": 9} for sku in skus[:4]])
+    demo.inject(Fault(hang=True), posts_to("base-prices"))
+    turn = asyncio.create_task(by_hand.turn())
+    await until(lambda: writes(demo))
+    await stop_writes(db)
+    demo.release()
+    await turn
+    await assistant.call("cancel_change", change_id=change_id)
+    ended = await by_hand.ended(change_id)
+    assert (ended["progress"], writes(demo)) == ({"partly_applied": 2, "cancelled": 2}, ["base-prices"])
+
+    await resume_writes(db)
+    assert (await by_hand.ended(await by_hand.queue("undo_change", change_id=change_id)))[
+        "status"
+    ] == "applied"
+    assert [float(held(demo, sku)) for sku in skus[:4]] == [10] * 4
+
+
+@pytest.mark.live
+async def test_stock_is_added_once_across_a_stop(by_hand, merchandise, shop, db):
+    skus = [await merchandise.product() for _ in range(3)]
+    change_id = await by_hand.queue(rows=[{"sku": sku, "quantity_change": 2} for sku in skus])
+    await by_hand.turn()
+    await stop_writes(db)
+    assert (await by_hand.ended(change_id))["status"] == "running"
+    assert [await quantity_of(shop, sku) for sku in skus] == [7, 7, 5]
+    await resume_writes(db)
+    assert (await by_hand.ended(change_id))["status"] == "applied"
+    assert [await quantity_of(shop, sku) for sku in skus] == [7, 7, 7]
