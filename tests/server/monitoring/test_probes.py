@@ -61,9 +61,13 @@ async def test_calls_requests_and_the_stores_answers_are_counted(server, assista
     assert added("http_request_seconds_bucket", endpoint="mcp", le="+Inf") == 4
 
 
-async def test_calls_that_are_turned_away_are_counted_by_cause(server, assistant, shop, scrape):
+async def test_calls_that_are_turned_away_are_counted_by_cause(server, assistant, shop, db, scrape):
     server.configure(rate_limit=5, write_rate_limit=1, store_concurrency=1)
     before, number = await scrape(), (await shop.order())["increment_id"]
+    await db.execute(  # a minute that does not end, however slow the machine
+        """INSERT INTO rate_counters SELECT connection_id, kind, 0, now() + interval '1 hour'
+           FROM oauth_usable_connections, unnest(ARRAY['calls', 'writes']) kind"""
+    )
     with server.runtime.store_slots.take(1):
         assert "busy" in await assistant.refusal("get_order", order=number)
     await assistant.apply("hold_order", order=number)

@@ -23,3 +23,16 @@ async def page(server, browser, alice):
 @pytest.fixture
 async def number(shop):
     return (await shop.order())["increment_id"]
+
+
+@pytest.fixture
+def press(page):
+    """Enter on a button, once the dialog or the fields that come after it in the page are there too."""
+
+    async def press(name):
+        button = page.get_by_role("button", name=name)
+        await button.wait_for()
+        await page.wait_for_load_state()
+        await button.press("Enter")
+
+    return press

@@ -33,18 +33,18 @@ async def attempt(visitor, name, **arguments):
     return await visitor.post(TOOL, action="try", **{f"argument.{k}": v for k, v in arguments.items()})
 
 
-async def test_by_keyboard_tools_are_denied_in_bulk_and_allowed_again(server, page, assistant, db):
+async def test_by_keyboard_tools_are_denied_in_bulk_and_allowed_again(server, page, press, assistant, db):
     await page.goto(f"{server.console_url}/catalogue")
     await page.get_by_label("Source").select_option("tool")
     await page.get_by_role("searchbox").fill("hold_ order")
     await page.get_by_role("searchbox").press("Enter")
     await expect(page.locator("tbody a")).to_have_text(["hold_order", "unhold_order"])
     await page.get_by_label("All 2 found").press("Space")
-    await page.get_by_role("button", name="Review…").press("Enter")
+    await press("Review…")
     await expect(page.locator("#chosen a")).to_have_text(["hold_order", "unhold_order"])
     await expect(page.locator("#twins")).to_contain_text("sales.order_management.hold")
     assert not await denied(db)
-    await page.get_by_role("button", name="Deny").press("Enter")
+    await press("Deny")
     await expect(page.get_by_role("status")).to_contain_text("2 tools denied")
     await expect(page.locator("tbody tr").first).to_contain_text("alice has denied it")
     assert "hold_order" not in await assistant.at("profile=all").tools()
@@ -52,7 +52,7 @@ async def test_by_keyboard_tools_are_denied_in_bulk_and_allowed_again(server, pa
     await page.get_by_role("checkbox", name="hold_order", exact=True).press("Space")
     for key in ("Shift+Tab", "Shift+Tab", "a", "Tab", "Enter"):
         await page.keyboard.press(key)
-    await page.get_by_role("button", name="Allow").press("Enter")
+    await press("Allow")
     await expect(page.get_by_role("status")).to_contain_text("1 tool no longer denied")
     assert await denied(db) == {"unhold_order"}
     assert [(each["admin"], each["detail"]) for each in await events(db, "tool_allowed")] == [
@@ -62,12 +62,12 @@ async def test_by_keyboard_tools_are_denied_in_bulk_and_allowed_again(server, pa
 
 
 @pytest.mark.live
-async def test_by_keyboard_a_tool_is_restricted_and_tried(server, page, assistant, shop, db):
+async def test_by_keyboard_a_tool_is_restricted_and_tried(server, page, press, assistant, shop, db):
     order = await shop.order()
     number, email = order["increment_id"], order["customer_email"]
     await page.goto(f"{server.console_url}/catalogue?q=get_order")
     await page.get_by_role("link", name="get_order", exact=True).press("Enter")
-    await page.get_by_role("button", name="Require confirmation…").press("Enter")
+    await press("Require confirmation…")
     await expect(page.get_by_role("button", name="Cancel")).to_be_focused()
     await page.keyboard.press("Tab")
     await page.keyboard.press("Enter")
@@ -78,8 +78,10 @@ async def test_by_keyboard_a_tool_is_restricted_and_tried(server, page, assistan
     await page.keyboard.press("Enter")
     await expect(page.locator("#result")).to_contain_text("[email:")
     await expect(page.locator("#result")).not_to_contain_text(email)
+    await expect(page.locator("#answer")).to_be_focused()
+    await page.wait_for_load_state()
     await page.get_by_label("Show personal data").press("Space")
-    await page.get_by_role("button", name="Run").press("Enter")
+    await press("Run")
     await expect(page.locator("#result")).to_contain_text(email)
     assert [(each["admin"], each["detail"]) for each in await events(db, "tool_tried")] == [
         ("alice", {"tool": "get_order", "arguments": ["order"], "masked": masked}) for masked in (True, False)

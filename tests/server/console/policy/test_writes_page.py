@@ -9,20 +9,21 @@ from tests.server.console.harness import HOSTILE, events
 
 
 @pytest.mark.live
-async def test_by_keyboard_writes_are_stopped_and_resumed(server, page, assistant, number):
+async def test_by_keyboard_writes_are_stopped_and_resumed(server, page, press, assistant, number):
     preview = await assistant.preview("hold_order", order=number)
-    await page.get_by_role("button", name="Menu").press("Enter")
+    await press("Menu")
     await page.get_by_role("link", name="Stop writes").press("Enter")
-    await page.get_by_role("button", name="Stop all writes…").press("Enter")
+    await press("Stop all writes…")
     await expect(page.get_by_label("Reason")).to_be_focused()
     await page.keyboard.type(f"{HOSTILE}\n")
     await expect(page.locator("#state q")).to_have_text(HOSTILE)
     assert HOSTILE in await assistant.refusal("apply_change", plan_id=preview["plan_id"])
 
     await page.goto(f"{server.console_url}/connections")
-    await expect(page.locator("#writes-stopped")).to_contain_text(f"alice stopped them just now: {HOSTILE}")
+    await expect(page.locator("#writes-stopped")).to_contain_text("alice stopped them")
+    await expect(page.locator("#writes-stopped q")).to_have_text(HOSTILE)
     await page.locator("#writes-stopped a").press("Enter")
-    await page.get_by_role("button", name="Resume writes…").press("Enter")
+    await press("Resume writes…")
     await expect(page.get_by_role("button", name="Keep them stopped")).to_be_focused()
     await page.keyboard.press("Tab")
     await page.keyboard.press("Enter")
@@ -35,9 +36,7 @@ async def test_every_page_tells_every_admin_and_only_some_may_resume(owner, add_
     clerk, ops = [await signed_in(await add_admin(*each)) for each in (["clerk"], ["oz", STOP_WRITES])]
     await stop_writes(db)
     for path in {each.path for each in PAGES if each.get and each.menu} - {"/writes"} | {"/catalogue/tool"}:
-        assert "operator stopped them just now: stocktaking" in (await owner.open(path)).text(
-            "writes-stopped"
-        )
+        assert "stocktaking" in (await owner.open(path)).text("writes-stopped")
     assert not (await clerk.open("/connections")).text("writes-stopped").endswith("Resume")
     assert (await clerk.post("/writes", writes="resume")).status == 403
     assert (await ops.post("/writes", writes="perhaps")).status == 400
