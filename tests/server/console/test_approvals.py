@@ -2,8 +2,10 @@ import pytest
 from playwright.async_api import expect
 
 from server.access.roles import APPROVE_CHANGES
+from server.changes.schedules import run_due
 from server.demo import Fault
-from tests.server.changes.scene import is_write
+from server.runtime import open_links
+from tests.server.changes.scene import in_hours, is_write
 from tests.server.console.harness import HOSTILE, PASSWORD
 from tests.support.browser import new_context, sign_in
 
@@ -105,3 +107,23 @@ async def test_a_person_settles_an_unknown_outcome(server, browser, owner, assis
     await page.get_by_role("button", name="It did not happen").click()
 
     await expect(page.get_by_role("status")).to_contain_text("alice found that it was not carried out")
+
+
+async def test_a_person_dismisses_the_alert_of_a_blocked_schedule(
+    server, browser, alice, assistant, order, db
+):
+    number = order["increment_id"]
+    await assistant.confirm(await assistant.preview("hold_order", order=number, apply_at=in_hours(1)))
+    await db.execute("UPDATE changes SET due_at = now(); UPDATE oauth_connections SET scopes = '{read}'")
+    async with open_links(server.runtime) as links:
+        await run_due(links)
+
+    async with await new_context(browser) as context:
+        page = await context.new_page()
+        await sign_in(page, server.console_url, "alice", PASSWORD)
+        await page.goto(f"{server.console_url}/approvals")
+        await page.get_by_role("link", name=f"Put order {number} on hold").click()
+        await page.get_by_role("button", name="Dismiss the alert").click()
+        await page.get_by_role("link", name="All approvals").click()
+
+        await expect(page.get_by_text("Nothing waits")).to_be_visible()
