@@ -57,6 +57,7 @@ class Kind:
     holds: Sequence[str] = ()
     needs_children: bool = False
     check: Callable[[Values], str | None] = lambda values: None
+    implied: Callable[[Values], Values] = lambda values: {}  # what the editor would set, given the rest
     example: Mapping[str, Any] = field(default_factory=dict)
 
     def complete(self, values: Values) -> dict[str, Any]:

@@ -146,6 +146,8 @@ def set_fields(node: Node, fields: Mapping[str, Any]) -> None:
             only = kind.fields[name].only
             if only and node.values.pop(name) != before.get(name):
                 raise ToolError(f"In {node}, `{name}` needs {only.description}.")
+        if not kind.implied(kind.complete(before)):
+            node.values |= kind.implied(kind.complete(node.values))
 
 
 def _clean(node: Node, name: str, value: Any) -> Any:

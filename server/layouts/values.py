@@ -107,11 +107,17 @@ def _height(value: Any) -> Any:
     return value if re.fullmatch(r"[1-9]\d{0,2}vh", str(value)) else PIXELS.clean(value)
 
 
-def _sides(value: Any) -> Any:
-    given = value if isinstance(value, list) else [value]
-    _required(1 <= len(given) <= 4)
-    sides = [None if each is None else _OFFSET.clean(each) for each in four(given)]
-    return sides[0] if len(set(sides)) == 1 else sides
+def _box(least: int) -> Form:
+    side = number(least, 999, "px")
+
+    def clean(value: Any) -> Any:
+        given = value if isinstance(value, list) else [value]
+        _required(1 <= len(given) <= 4)
+        sides = [None if each is None else side.clean(each) for each in four(given)]
+        return sides[0] if len(set(sides)) == 1 else sides
+
+    listed = "[top, right, bottom, left] in which null leaves a side to the theme"
+    return Form(f"{side.description}, or {listed}", clean)
 
 
 def _image(value: Any) -> str:
@@ -150,9 +156,8 @@ RICH_TEXT = Form("HTML: paragraphs, lists, links, tables", _rich_text)
 FLAG = Form("true | false", _flag)
 ID = number(1, 2**32 - 1)._replace(description="an id")
 PIXELS = number(0, 9999, "px")
-_OFFSET = number(-999, 999, "px")
 HEIGHT = Form('px, or a share of the screen such as "60vh"', _height)
-BOX = Form("px, or [top, right, bottom, left] in which null leaves a side to the theme", _sides)
+MARGIN, PADDING = _box(-999), _box(0)
 COLOR = Form('"#rrggbb" or "rgba(0,0,0,0.5)"', _color)
 CLASSES = matching("CSS classes, with spaces between", r"[A-Za-z0-9_/:.\[\]@()! -]*")
 IMAGE = Form('a path in the media folder, such as "wysiwyg/sale/hero.jpg"', _image)

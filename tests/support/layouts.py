@@ -6,6 +6,7 @@ from server.layouts.tree import as_json, wanted_root
 from server.layouts.writing import write_layout
 
 HERO, TALL = "wysiwyg/home/home-main.jpg", "wysiwyg/home/home-pants.jpg"  # of Luma's sample data
+CHEAP = {"attribute": "price", "operator": "<", "value": "20"}
 AWKWARD = 'Tom & Jerry\'s <b>"sale"</b> {{config path="web/unsecure/base_url"}} é'
 
 
@@ -84,7 +85,7 @@ def landing_page():
         ),
         node(
             "tab",
-            node("products", conditions=[{"attribute": "price", "operator": "<", "value": "20"}]),
+            node("products", conditions=[CHEAP], sort="price_high_to_low"),
             node(
                 "columns", node("column", words("Left"), width=50), node("column", words("Right"), width=50)
             ),

@@ -14,7 +14,7 @@ from server.layouts.types.words import plain
 
 _PICTURES = "desktop_image mobile_image"
 _ADDRESS = ("name", "address", "city", "state", "zipcode", "country", "phone", "comment")
-_DEGREES = {"latitude": values.number(-90, 90, decimals=7), "longitude": values.number(-180, 180, decimals=7)}
+_DEGREES = {"latitude": values.number(-85, 85, decimals=7), "longitude": values.number(-180, 180, decimals=7)}
 _MOST_LOCATIONS = 200
 
 

@@ -41,8 +41,8 @@ def look(
     """The editor's "Advanced" section. Each setting is kept on `place`, unless another is named."""
     return {
         "align": css(ALIGNMENT, align or place, "text-align"),
-        "margin": _box(margin or place, "margin"),
-        "padding": _box(padding or place, "padding"),
+        "margin": _box(values.MARGIN, margin or place, "margin"),
+        "padding": _box(values.PADDING, padding or place, "padding"),
         "border": css(_BORDERS, border or place, "border-style"),
         "border_color": css(values.COLOR, border or place, "border-color"),
         "border_width": css(values.PIXELS, border or place, "border-width"),
@@ -136,7 +136,7 @@ def media_directive(path: str) -> str:
     return f"{{{{media url={path}}}}}"
 
 
-def _box(place: Place, name: str) -> Field:
+def _box(form: values.Form, place: Place, name: str) -> Field:
     def read(part: Part) -> Any:
         return part.style.get(name) or [part.style.get(f"{name}-{side}") for side in SIDES]
 
@@ -144,7 +144,7 @@ def _box(place: Place, name: str) -> Field:
         sides = zip(SIDES, four(value if isinstance(value, list) else [value]), strict=True)
         part.style |= {f"{name}-{side}": f"{each}px" for side, each in sides if each is not None}
 
-    return Field(values.BOX, place, read, write)
+    return Field(form, place, read, write)
 
 
 def _classes(part: Part) -> str | None:

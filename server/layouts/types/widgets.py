@@ -25,7 +25,9 @@ _SORTS = (
     *("price_high_to_low", "price_low_to_high"),
 )
 _OPERATORS = values.choice("==", "!=", ">=", "<=", ">", "<", "{}", "!{}", "()", "!()")
-_ENCODED = {"{": "^[", "}": "^]", '"': "`", "\\": "|", "<": "^(", ">": "^)"}
+_ENCODED = {"{": "^[", "}": "^]", '"': "`", "\\": "|"}
+# Magento's other widgets store these. The editor's form does not know them, and would make "<" into "==".
+_ENCODED_ELSEWHERE = {"<": "^(", ">": "^)"}
 # Magento's encoding of conditions has no escape for its own signs, and URL-decodes them first.
 _OPERAND = values.matching("", r"""[^{}"\\<>^`|%&\x00-\x1f]{1,255}""")
 _CODE = values.matching("", r"[a-z][a-z0-9_]{0,59}")
@@ -79,7 +81,7 @@ def _products(products: Values, around: Surroundings) -> Part:
 def _encoded(conditions: list[dict[str, str]], match: str) -> str:
     rules = {"1": {"type": f"{_CONDITION}Combine", "aggregator": match, "value": "1", "new_child": ""}}
     rules |= {f"1--{at}": {"type": f"{_CONDITION}Product", **each} for at, each in enumerate(conditions, 1)}
-    return orjson.dumps(rules).decode().translate(str.maketrans(_ENCODED))
+    return html.escape(orjson.dumps(rules).decode().translate(str.maketrans(_ENCODED)), quote=False)
 
 
 def _rules(part: Part) -> dict[str, Any]:
@@ -87,7 +89,7 @@ def _rules(part: Part) -> dict[str, Any]:
     if parameters.get("condition_option", "condition") != "condition":
         return {}
     text = html.unescape(parameters.get("conditions_encoded") or "^[^]")
-    for sign, code in _ENCODED.items():
+    for sign, code in (_ENCODED | _ENCODED_ELSEWHERE).items():
         text = text.replace(code, sign)
     return dict(orjson.loads(text))
 
@@ -144,6 +146,11 @@ def _check(products: Values) -> str | None:
     return None
 
 
+def _implied(products: Values) -> Values:
+    """What conditions find has no position, so the editor does not offer that order."""
+    return {"sort": "date_newest_top"} if products["conditions"] and products["sort"] == "position" else {}
+
+
 _SKUS = _list_of('SKUs, with none of , { } " \\ < > ^ ` | % &', _sku)
 _CONDITIONS = _list_of(
     'of {"attribute": "price", "operator": "<", "value": "50"}; an option goes by its id, () is "one of", '
@@ -172,7 +179,8 @@ KINDS = [
     Kind(
         name="products",
         stored_as="products",
-        about="Products, chosen by one of category_id, skus and conditions.",
+        about="Products, chosen by one of category_id, skus and conditions. Those of conditions have no "
+        "position, and come newest first.",
         appearances=tuple(_LISTS),
         fields={
             **shared.appearance(*_LISTS),
@@ -203,6 +211,7 @@ KINDS = [
         },
         skeleton=_products,
         check=_check,
+        implied=_implied,
         example={"category_id": 3, "count": 8, "appearance": "carousel"},
     ),
 ]

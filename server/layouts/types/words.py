@@ -85,6 +85,8 @@ KINDS = [
             **shared.link(),
             **look("link", classes="main"),
             "align": css(shared.ALIGNMENT, "link", "text-align", "center"),
+            "border_width": css(values.number(0, 10, "px"), "link", "border-width"),
+            "border_radius": css(values.number(0, 50, "px"), "link", "border-radius"),
             **HIDDEN,
         },
         skeleton=_button,

@@ -50,7 +50,8 @@ texts = st.lists(
     max_size=6,
 ).map("".join)
 CANDIDATES = [
-    *(True, False, 0, 1, 3, 12, 250, "40vh", "30%", "#0a1b2c", "rgba(1,2,3,0.25)", [1, None, -3, 4], "a b"),
+    *(True, False, 0, 1, 3, 12, 250, "40vh", "30%", "#0a1b2c", "rgba(1,2,3,0.25)", "a b"),
+    *([1, None, -3, 4], [0, 5, None, 2]),
     *("wysiwyg/a.png", "b/c.jpg", "/a?b=1&c='2'", {"page_id": 7}, {"category_id": 8}, ["A-1", "b 2"]),
     *("https://player.vimeo.com/video/42", "https://shop.example/a.webm", "<p>A <em>b</em></p>"),
     [{"attribute": "name", "operator": "!{}", "value": "it's"}],
@@ -80,6 +81,7 @@ def any_values(rng, kind):
         values = {name: rng.choice(OPTIONS[kind.name, name]) for name in names if name != "grid_size"}
         values = {name: value for name, value in values.items() if kind.applies(name, values)}
         if not kind.check(kind.complete(values)):
+            values |= kind.implied(kind.complete(values))
             return values | ({"width": 50} if kind.name == "column" else {})
 
 
