@@ -57,6 +57,7 @@ class Kind:
     holds: Sequence[str] = ()
     needs_children: bool = False
     check: Callable[[Values], str | None] = lambda values: None
+    doubt: Callable[[Values], str | None] = lambda values: None  # allowed, but seldom meant
     implied: Callable[[Values], Values] = lambda values: {}  # what the editor would set, given the rest
     example: Mapping[str, Any] = field(default_factory=dict)
 

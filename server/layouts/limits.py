@@ -28,7 +28,7 @@ def check_open_elements(count: int) -> None:
 
 def check_declarations(count: int) -> None:
     if count > MOST_DECLARATIONS:
-        raise _past(f"{MOST_DECLARATIONS} declarations in one style rule")
+        raise _past(f"{MOST_DECLARATIONS} style declarations for one element")
 
 
 def _past(limit: str) -> ToolError:

@@ -22,16 +22,19 @@ def read_layout(markup: str) -> Layout:
     limits.check_size(len(markup))
     elements = elements_in(markup) if "data-content-type" in markup else []
     root = Stored(TOP, 0, len(markup), slot=(0, len(markup)), gaps=[markup])
-    blocks: list[Element] = []
-    if any(each.content_type for each in elements):
-        blocks = [each for each in elements if _is_style_block(markup, each)]
+    is_built = any(each.content_type for each in elements)
+    blocks = style_blocks_in(markup, elements) if is_built else []
     sheet = styles.Sheet(markup[slice(*css_span(markup, each))] for each in blocks)
-    if any(each.content_type for each in elements):
+    if is_built:
         _Reader(markup, sheet).fill(root, elements, 1)
     elif markup.strip():
         root.children, root.gaps = [Stored("html", 0, len(markup), {"html": markup})], ["", ""]
     _name_children(markup, root, fingerprint(markup), set())
     return Layout(markup, root, sheet, blocks)
+
+
+def style_blocks_in(markup: str, elements: Sequence[Element]) -> list[Element]:
+    return [each for each in elements if _is_style_block(markup, each)]
 
 
 def css_span(markup: str, block: Element) -> tuple[int, int]:

@@ -1,11 +1,15 @@
 """What Page Builder's editor allows. Only what a call changes is judged, so an odd page stays editable."""
 
+from collections.abc import Iterator
+
 from server.errors import ToolError
 from server.layouts import limits
 from server.layouts.nodes import TOP, Node
 from server.layouts.types import KINDS, UNKNOWN
+from server.layouts.types.structure import LARGEST_GRID, USUAL_GRID
 
 AT_THE_TOP = ("row", "columns", "tabs", "html", "block")
+_GRIDS = (USUAL_GRID, 10, *range(LARGEST_GRID, 8, -1))
 _ROUNDING = 0.5  # percent: 33 is a third
 
 
@@ -26,9 +30,21 @@ def settle(root: Node) -> None:
             limits.check_nodes(count, level)
             _check_values(child)
         if parent.type == "columns":
-            for line in (parent, *(each for each in parent.children if each.type == "column_line")):
+            lines = [parent, *(each for each in parent.children if each.type == "column_line")]
+            _choose_grid(parent, lines)
+            for line in lines:
                 _fit_columns(line, parent)
         waiting += [(child, level + 1) for child in reversed(parent.children)]
+
+
+def doubts(root: Node) -> Iterator[str]:
+    for node in root.walk():
+        if (
+            node.is_edited
+            and (kind := KINDS.get(node.type))
+            and (doubt := kind.doubt(kind.complete(node.values)))
+        ):
+            yield f"{node} {doubt}."
 
 
 def _check_children(parent: Node) -> None:
@@ -62,9 +78,29 @@ def _check_values(node: Node) -> None:
         raise ToolError(f"{node} {problem}.")
 
 
+def _choose_grid(group: Node, lines: list[Node]) -> None:
+    """The usual grid can hold neither 60 and 40, nor five equal columns."""
+
+    def suits(grid: int, columns: list[Node]) -> bool:
+        cells = _shared_out(columns, [each for each in columns if "width" in each.values], grid)
+        shares = {
+            count for each, count in zip(columns, cells or (), strict=False) if "width" not in each.values
+        }
+        return bool(cells) and len(shares) <= 1
+
+    if not group.stored and "grid_size" not in group.values:
+        filled = [columns for columns in map(_columns_of, lines) if columns]
+        grid = next((grid for grid in _GRIDS if all(suits(grid, each) for each in filled)), USUAL_GRID)
+        group.values |= {"grid_size": grid} if grid != USUAL_GRID else {}
+
+
+def _columns_of(line: Node) -> list[Node]:
+    return [each for each in line.children if each.type == "column"]
+
+
 def _fit_columns(line: Node, group: Node) -> None:
-    columns = [each for each in line.children if each.type == "column"]
-    grid = group.values.get("grid_size", 12)
+    columns = _columns_of(line)
+    grid = group.values.get("grid_size", USUAL_GRID)
     asked = [each for each in columns if "width" in each.values and _has_new(each, "width")]
     if not columns or not (
         line.is_rearranged or asked or _has_new(group, "grid_size") or _lose_width(columns)

@@ -30,16 +30,25 @@ class _Rule(NamedTuple):
 
 
 class Sheet:
+    """One rule may name thousands of ids, so an id's rules are merged only when an element asks."""
+
     def __init__(self, blocks: Iterable[str]) -> None:
-        self._styles: dict[str, Styles] = defaultdict(lambda: defaultdict(dict))
+        self._rules: dict[str, list[tuple[str, Style]]] = defaultdict(list)
+        self._merged: dict[str | None, Styles] = {}
         for css in blocks:
             for rule in _rules(css):
                 style = declarations(css[rule.brace + 1 : rule.end - 1])
-                for style_id in filter(None, map(_id_in, rule.selectors)):
-                    self._styles[style_id][rule.media] |= style
+                for style_id in filter(None, set(map(_id_in, rule.selectors)) if style else ()):
+                    self._rules[style_id].append((rule.media, style))
 
     def of(self, style_id: str | None) -> Styles:
-        return self._styles.get(style_id or "", {})
+        if style_id not in self._merged:
+            rules = self._rules.get(style_id or "", ())
+            limits.check_declarations(sum(len(style) for _, style in rules))
+            merged = self._merged[style_id] = {}
+            for media, style in rules:
+                merged.setdefault(media, {}).update(style)
+        return self._merged[style_id]
 
 
 def declarations(css: str) -> Style:

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from server.errors import ToolError
 from server.layouts import limits, rules, styles
-from server.layouts.elements import VOID, tags_in
+from server.layouts.elements import VOID, elements_in, tags_in
 from server.layouts.fields import Kind, Surroundings
 from server.layouts.nodes import Found, Layout, Node, Stored
 from server.layouts.parts import Part, escaped, storable, unescaped, widget
-from server.layouts.reading import css_span, fingerprint, read_layout
+from server.layouts.reading import css_span, fingerprint, read_layout, style_blocks_in
 from server.layouts.types import KINDS, UNKNOWN
 
 _STYLE_ID = re.compile(rf"""(?<!\[){styles.ATTRIBUTE}=["']?([\w-]+)""")
@@ -52,7 +52,7 @@ def write_layout(layout: Layout, root: Node, *, owner: str = "", column_lines: b
     _check_shape(root, written.root)
     markup = _restyled(layout, written, "".join(writer.rules))
     limits.check_size(len(markup))
-    return Written(markup, writer.warnings)
+    return Written(markup, [*writer.warnings, *rules.doubts(root)])
 
 
 class _Writer:
@@ -231,14 +231,15 @@ def _check_shape(wanted: Node, written: Stored) -> None:
 def _restyled(before: Layout, after: Layout, new_rules: str) -> str:
     gone = set(_STYLE_ID.findall(before.markup)) - set(_STYLE_ID.findall(after.markup))
     markup, pieces, position = after.markup, [], 0
-    if not after.style_blocks:
-        # With no element left, the style block would read as the page's text.
-        for block in before.style_blocks:
-            markup = markup.replace(before.markup[block.start : block.end], "", 1)
+    blocks = after.style_blocks
+    if before.style_blocks and not blocks:
+        # With no element left, they read as the page's text.
+        blocks = style_blocks_in(markup, elements_in(markup))
+    if not blocks:
         return f"<style>{new_rules}</style>{markup}" if new_rules else markup
-    for block in after.style_blocks:
+    for block in blocks:
         start, end = css_span(markup, block)
-        css = styles.without(markup[start:end], gone) + (new_rules if block is after.style_blocks[-1] else "")
+        css = styles.without(markup[start:end], gone) + (new_rules if block is blocks[-1] else "")
         whole = markup[block.start : start] + css + markup[end : block.end]
         pieces += [markup[position : block.start], whole if css.strip() else ""]
         position = block.end

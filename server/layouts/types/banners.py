@@ -73,6 +73,10 @@ def _check(banner: Values) -> str | None:
     return shared.one_background(banner)
 
 
+def _doubt(banner: Values) -> str | None:
+    return "has a button but no `link`" if banner["button_text"] and not banner["link"] else None
+
+
 _FIELDS: Fields = {
     **shared.appearance(*_APPEARANCES),
     "html": content(values.RICH_TEXT, "content", load=str, dump=str),
@@ -112,6 +116,7 @@ KINDS = [
         },
         skeleton=partial(_banner, "banner"),
         check=_check,
+        doubt=_doubt,
         example={
             "html": "<h2>Summer sale</h2>",
             "background_image": "wysiwyg/sale/hero.jpg",
@@ -149,6 +154,7 @@ KINDS = [
         },
         skeleton=partial(_banner, "slide"),
         check=_check,
+        doubt=_doubt,
         example={"html": "<h2>New in</h2>", "background_color": "#f4efe6"},
     ),
 ]

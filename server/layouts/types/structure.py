@@ -10,7 +10,7 @@ from server.layouts.styles import four
 from server.layouts.types import shared
 from server.layouts.types.shared import HIDDEN, attachment, background, look, with_background
 
-LARGEST_GRID = 16
+USUAL_GRID, LARGEST_GRID = 12, 16
 CONTENT = (
     *("heading", "text", "buttons", "divider", "html", "image", "video"),
     *("banner", "slider", "map", "block", "products"),
@@ -24,6 +24,7 @@ _COLUMNS = {
     "align-bottom": "flex-end",
 }
 _VERTICAL = {"top": "flex-start", "center": "center", "bottom": "flex-end"}
+_TAB_NUMBER = values.number(0, 99)._replace(description="the one that is open at first, counted from 0")
 _GRID = values.number(2, LARGEST_GRID)
 
 
@@ -140,9 +141,9 @@ KINDS = [
     Kind(
         name="columns",
         stored_as="column-group",
-        about="Columns side by side, which stack on a phone.",
+        about="Columns side by side, which stack on a phone. A new group gets a grid that suits its widths.",
         fields={
-            "grid_size": attribute(_GRID, "main line", "data-grid-size", 12),
+            "grid_size": attribute(_GRID, "main line", "data-grid-size", USUAL_GRID),
             "min_height": _BOX["min_height"],
             **background("main"),
             **attachment("main"),
@@ -186,7 +187,7 @@ KINDS = [
         stored_as="tabs",
         about="Panels of which one shows at a time.",
         fields={
-            "active_tab": attribute(values.number(0, 99), "main", "data-active-tab"),
+            "active_tab": attribute(_TAB_NUMBER, "main", "data-active-tab"),
             "navigation_align": css(shared.ALIGNMENT, "navigation", "text-align", "left"),
             "min_height": css(values.PIXELS, "content", "min-height", 300),
             **look(align="content", border="content headers"),

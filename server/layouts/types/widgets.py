@@ -146,6 +146,12 @@ def _check(products: Values) -> str | None:
     return None
 
 
+def _doubt(products: Values) -> str | None:
+    if (listed := len(products["skus"] or ())) > products["count"]:
+        return f"shows only {products['count']} of its {listed} SKUs. Raise its `count` to show them all"
+    return None
+
+
 def _implied(products: Values) -> Values:
     """What conditions find has no position, so the editor does not offer that order."""
     return {"sort": "date_newest_top"} if products["conditions"] and products["sort"] == "position" else {}
@@ -211,6 +217,7 @@ KINDS = [
         },
         skeleton=_products,
         check=_check,
+        doubt=_doubt,
         implied=_implied,
         example={"category_id": 3, "count": 8, "appearance": "carousel"},
     ),

@@ -64,7 +64,7 @@ class Edit(Args):
     id: NodeId | None = None
     """The node to update, move or remove."""
     nodes: Nodes | None = None
-    """To insert."""
+    """To insert. {"id": "…"} copies that node."""
     before: NodeId | None = None
     after: NodeId | None = None
     inside: NodeId | None = None

@@ -22,7 +22,9 @@ _NOTES = [
     'A node is {"type": …, its fields, "children": […]}. A field that is left out has its default.',
     "Plain text is shown as typed. In `html`, {{media url=…}} and {{store url=…}} work; scripts and other "
     "directives need the design right.",
-    "Pictures must be in the media folder: see search_media_gallery_assets and upload_media_gallery_asset.",
+    "Pictures must be in the media folder, as those of products are. With the companion module, "
+    "search_media_gallery_assets finds others and upload_media_gallery_asset adds them.",
+    'Headings take the theme\'s colour. For another, use a text: <h2><span style="color: #ffffff;">…',
     'A node of type "unknown" is an extension\'s, or stray HTML. It can be kept, moved or removed.',
     f"At most {limits.MOST_NODES:,} nodes, {limits.MOST_LEVELS} levels and {limits.MOST_CHARACTERS:,} "
     "characters of markup.",
@@ -64,7 +66,7 @@ async def pagebuilder_list_types(store: StoreReader, args: TypeSelection) -> Con
 
 
 def _described(kind: fields.Kind) -> ContentType:
-    own = {name: each for name, each in kind.fields.items() if name not in _COMMON or each.default}
+    own = {name: each for name, each in kind.fields.items() if not _is_common(name, each)}
     return ContentType(
         type=kind.name,
         about=kind.about,
@@ -73,6 +75,10 @@ def _described(kind: fields.Kind) -> ContentType:
         fields={name: _in_words(each) for name, each in own.items()},
         example={"type": kind.name, **kind.example},
     )
+
+
+def _is_common(name: str, field: fields.Field) -> bool:
+    return name in _COMMON and _in_words(field) == _in_words(_COMMON[name])
 
 
 def _in_words(field: fields.Field) -> str:

@@ -64,8 +64,9 @@ def layout_tools(known: Mapping[str, LayoutSource]) -> Toolset:
 
     @write("Edit a Page Builder layout")
     async def pagebuilder_edit_layout(store: StoreReader, args: Editing) -> Plan:
-        """Insert, update, move or remove single elements of a Page Builder layout, such as a row, banner,
-        slide or button, by the ids from pagebuilder_read_layout. The rest stays exactly as it is."""
+        """Change a banner, slide, button, heading or row on the home page, a landing page or another Page
+        Builder layout: insert, update, move or remove elements by the ids from pagebuilder_read_layout. The
+        rest stays exactly as it is. Read it again for the new ids."""
         return await writing.edit(store, args)
 
     return made

@@ -11,7 +11,7 @@ from server.layouts.reading import read_layout
 from server.layouts.tree import wanted_root
 from server.layouts.types import KINDS
 from server.layouts.writing import write_layout
-from tests.support.layouts import edited, first, node, tree_of, walk, without_ids, words, written
+from tests.support.layouts import CHEAP, edited, first, node, tree_of, walk, without_ids, words, written
 
 COUNTDOWN = '<div data-content-type="acme_countdown" data-pb-style="DDD"><b>{{acme until=friday}}</b></div>'
 NESTED = "^[`1`:^[`aggregator`:`all`,`value`:`1`^],`1--1`:^[`aggregator`:`any`^],`1--1--1`:^[`value`:`3`^]^]"
@@ -112,7 +112,32 @@ def test_columns_share_out_their_widths():
     assert widths(edited(markup, "update", narrow, {"width": 33})) == [33.33, 66.67]
     assert widths(edited(markup, "move", wide, before=narrow)) == [75, 25]
     assert widths(edited(markup, "remove", narrow)) == [100]
-    assert widths(written([node("columns", *[node("column")] * 5, grid_size=10)])) == [20] * 5
+    assert widths(written([node("columns", *[node("column")] * 5)])) == [20] * 5
+    assert widths(written([node("columns", node("column", width=60), node("column"))])) == [60, 40]
+    assert widths(written([node("columns", *[node("column")] * 3, grid_size=4)])) == [50, 25, 25]
+
+
+def test_conditions_are_stored_as_the_editor_reads_them():
+    markup = written([node("row", node("products", conditions=[CHEAP]))])
+    as_other_widgets_do = markup.replace("&lt;", "^(")
+
+    assert "`operator`:`&lt;`" in markup
+    for each in (markup, as_other_widgets_do):
+        [row] = without_ids(tree_of(each))
+        assert row["children"] == [node("products", conditions=[CHEAP], sort="date_newest_top")]
+
+
+def test_what_is_seldom_meant_is_warned_of_once():
+    row = node("row", node("products", skus=[*"ABCDEF"]), node("banner", button_text="Go"))
+    empty = read_layout("")
+    markup, warnings = write_layout(empty, wanted_root(empty, [row]))
+
+    assert warnings == [
+        "products at layout[0].children[0] shows only 5 of its 6 SKUs. Raise its `count` to show them all.",
+        "banner 'Go' at layout[0].children[1] has a button but no `link`.",
+    ]
+    layout = read_layout(markup)
+    assert write_layout(layout, wanted_root(layout, [row, node("row")])).warnings == []
 
 
 def test_lines_of_columns_and_a_release_without_them():
@@ -230,7 +255,7 @@ def test_each_example_can_be_written(name):
         (node("products", skus=['A" template="x']), "`skus` must be"),
         (node("products", category_id=3, autoplay=True), "needs the appearance carousel"),
         (node("columns", node("column", width=50), node("column", width=25)), "must add up to 100"),
-        (node("columns", node("column", width=40), node("column")), "whole cells"),
+        (node("columns", node("column", width=41), node("column")), "whole cells"),
         (node("unknown", markup="</div></div><div>"), "unknown at .* does not stand on its own"),
     ],
 )

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from server.errors import ToolError
 from server.layouts import limits
 from server.layouts.reading import read_layout
-from server.layouts.rules import AT_THE_TOP
 from server.layouts.tree import folded_to_fit, size_of
 from server.layouts.types import KINDS
 from server.tools.markup import code_in
 from tests.support.layouts import edited, first, landing_page, node, tree_of, walk, without_ids, written
+from tests.support.random_layouts import OPTIONS, any_tree, any_values
 
 PAGE = written(landing_page())
 PIECES = re.split("(?=<)", PAGE)
@@ -49,55 +49,6 @@ texts = st.lists(
     min_size=1,
     max_size=6,
 ).map("".join)
-CANDIDATES = [
-    *(True, False, 0, 1, 3, 12, 250, "40vh", "30%", "#0a1b2c", "rgba(1,2,3,0.25)", "a b"),
-    *([1, None, -3, 4], [0, 5, None, 2]),
-    *("wysiwyg/a.png", "b/c.jpg", "/a?b=1&c='2'", {"page_id": 7}, {"category_id": 8}, ["A-1", "b 2"]),
-    *("https://player.vimeo.com/video/42", "https://shop.example/a.webm", "<p>A <em>b</em></p>"),
-    [{"attribute": "name", "operator": "!{}", "value": "it's"}],
-    [{"name": "{{var a}}", "comment": "<b>", "latitude": -1.5, "longitude": 2}],
-]
-
-
-def accepted(form):
-    found = []
-    for each in [*CANDIDATES, *form.description.split(" | ")]:
-        with suppress(ValueError):
-            if form.clean(each) == each:
-                found.append(each)
-    return found
-
-
-OPTIONS = {
-    (kind.name, name): [each for each in accepted(field.form) if each != field.default]
-    for kind in KINDS.values()
-    for name, field in kind.fields.items()
-}
-
-
-def any_values(rng, kind):
-    while True:
-        names = [name for name, field in kind.fields.items() if field.required or rng.random() < 0.35]
-        values = {name: rng.choice(OPTIONS[kind.name, name]) for name in names if name != "grid_size"}
-        values = {name: value for name, value in values.items() if kind.applies(name, values)}
-        if not kind.check(kind.complete(values)):
-            values |= kind.implied(kind.complete(values))
-            return values | ({"width": 50} if kind.name == "column" else {})
-
-
-def any_node(rng, name, level=0):
-    kind = KINDS[name]
-    holds = [each for each in kind.holds if each != "column_line"]
-    count = (
-        2 if name == "columns" else rng.randint(kind.needs_children, 2 if level < 4 else 1) if holds else 0
-    )
-    return node(
-        name, *(any_node(rng, rng.choice(holds), level + 1) for _ in range(count)), **any_values(rng, kind)
-    )
-
-
-def any_tree(rng):
-    return [any_node(rng, rng.choice([*AT_THE_TOP, "row", "row", "row"])) for _ in range(rng.randint(1, 3))]
 
 
 def broken(rng):
@@ -221,6 +172,12 @@ def test_deep_markup_is_kept_up_to_the_limit_and_refused_past_it(levels):
 def test_markup_past_a_limit_is_refused(start, repeated, times, limit):
     with pytest.raises(ToolError, match=f"past the limit of {limit}"):
         read_layout(start + repeated * times)
+
+
+def test_the_styles_of_one_element_are_limited_over_all_its_rules():
+    css = "".join(f"@media (width:{at}px){{#html-body [data-pb-style=A]{{a:b}}}}" for at in range(201))
+    with pytest.raises(ToolError, match="200 style declarations"):
+        read_layout(f'<style>{css}</style><h2 data-content-type="heading" data-pb-style="A"></h2>')
 
 
 def test_a_tree_past_a_limit_is_refused():

@@ -1,85 +1,196 @@
-"""What we write, in Magento's own editor and on its storefront. It takes a real store."""
+"""What we write, in Magento's own editor and on its storefront, and what that editor writes."""
+
+import random
+import re
 
 import pytest
 from playwright.async_api import expect
 
+from server.layouts.types import KINDS
+from server.layouts.types.structure import CONTENT
 from tests.support.admin_panel import admin_in_chromium
-from tests.support.layouts import landing_page, walk, without_ids
+from tests.support.layouts import AWKWARD, HERO, first, landing_page, node, walk, without_ids
+from tests.support.random_layouts import any_node, any_values
 from tests.support.shop import unique
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(1500)]
 
-# The editor's own tree, in which a group's single line of columns is a level too.
+# The editor's own tree, less the lines of columns, which have no form.
 TYPES_ON_STAGE = """() => {
     const stage = require('ko').dataFor(document.querySelector('.pagebuilder-stage-wrapper')).stage;
     const names = each => (each.children?.() ?? []).flatMap(child => [child.config.name, ...names(child)]);
-    return names(stage.rootContainer);
+    return names(stage.rootContainer).filter(name => name != 'column-line');
 }"""
-STORED_NAMES = {"columns": "column-group", "tab": "tab-item", "button": "button-item"}
+IN_THE_PANEL = (
+    *("Heading", "Text", "Buttons", "Divider", "HTML Code", "Image", "Video", "Banner", "Slider", "Map"),
+    *("Block", "Products", "Tabs", "Columns"),
+)
+
+
+class Editor:
+    """One CMS page, as an admin has it in Page Builder and as an assistant has it."""
+
+    def __init__(self, page, assistant, shop, record):
+        self.page, self.identifier = page, record["identifier"]
+        self._assistant, self._shop, self._id = assistant, shop, record["id"]
+        self._at = {"source": "page", "record": self.identifier}
+
+    async def read(self):
+        return (await self._assistant.call("pagebuilder_read_layout", **self._at))["layout"]
+
+    async def write(self, tree):
+        await self._assistant.apply("pagebuilder_write_layout", **self._at, layout=tree)
+
+    async def update(self, target, fields):
+        edit = {"action": "update", "id": target["id"], "set": fields}
+        await self._assistant.apply("pagebuilder_edit_layout", **self._at, edits=[edit])
+
+    async def markup(self):
+        return (await self._shop.get("cmsPage/{}", self._id)).get("content") or ""
+
+    async def open(self, tree):
+        """The stage must hold that tree: what the editor cannot read, it shows as one box of HTML."""
+        page = self.page
+        # A page's address needs a secret key, which the grid has.
+        await page.goto(await page.locator("#nav .item-cms-page > a").get_attribute("href"))
+        row = page.locator("tr", has_text=self.identifier)
+        await page.goto(await row.locator("a", has_text="Edit").get_attribute("href"))
+        await page.locator('[data-index="content"] .fieldset-wrapper-title').first.click()
+        await page.get_by_role("button", name="Edit with Page Builder").click()
+        await page.locator(".stage-full-screen .pagebuilder-root-container").wait_for()
+        await expect(page.locator(".pagebuilder-stage-loading:visible")).to_have_count(0)
+        assert await page.evaluate(TYPES_ON_STAGE) == [KINDS[each["type"]].stored_as for each in walk(tree)]
+
+    async def save_each_form(self):
+        """Returns how many there were. A form closes only if it accepts its values."""
+        page = self.page
+        form = page.locator(".pagebuilder_modal_form_pagebuilder_modal_form_modal._show")
+        gears = await page.locator(".pagebuilder-stage .edit-content-type").element_handles()
+        for gear in gears:
+            await gear.dispatch_event("click")  # it shows only under the pointer, or in the tab that is open
+            await form.locator('[name="css_classes"]').wait_for(state="attached")
+            loading = page.locator(".admin__form-loading-mask:visible, .loading-mask:visible")
+            await expect(loading).to_have_count(0)
+            await form.locator("button#save").click()
+            await expect(page.locator(".modals-overlay")).to_have_count(0)
+        return len(gears)
+
+    async def drag_in(self, label, container):
+        page = self.page
+        count = len(await page.evaluate(TYPES_ON_STAGE))
+        await page.get_by_placeholder("Find items").fill("")
+        await page.get_by_placeholder("Find items").press_sequentially(label)
+        await page.locator("#search-results li").filter(has=page.get_by_text(label, exact=True)).hover()
+        await page.mouse.down()
+        box = await page.locator(container).first.bounding_box()
+        middle, bottom = box["x"] + box["width"] / 2, box["y"] + box["height"]
+        await page.mouse.move(middle, bottom - 5, steps=8)
+        await page.mouse.move(middle + 5, bottom - 3, steps=4)
+        await page.mouse.up()
+        await page.wait_for_function(f"({TYPES_ON_STAGE})().length > {count}")
+
+    async def save(self):
+        """The editor makes up new style ids as it renders, which shows that it wrote all of the markup."""
+        before = style_ids(await self.markup())
+        await self.page.locator(".icon-pagebuilder-fullscreen-exit").click()
+        await self.page.locator("#save-button").click()
+        await self.page.get_by_text("You saved the page.").wait_for()
+        after = style_ids(await self.markup())
+        assert after
+        assert not after & before
+
+
+def style_ids(markup):
+    return set(re.findall(r'data-pb-style="(\w+)', markup))
 
 
 @pytest.fixture
-async def record(store, shop):
-    if store.demo:
-        pytest.skip("it takes a real store")
-    page = {"identifier": unique("zt-"), "title": "Summer", "page_layout": "cms-full-width", "active": True}
-    made = await shop.send("POST", "cmsPage", body={"page": page})
-    yield made
-    await shop.send("DELETE", "cmsPage/{}", made["id"])
-
-
-async def open_in_editor(page, record):
-    await page.goto(await page.locator("#nav .item-cms-page > a").get_attribute("href"))
-    # The grid remembers its filters, and a page's address needs a secret key.
-    row = page.locator("tr", has_text=record["identifier"])
-    await page.goto(await row.locator("a", has_text="Edit").get_attribute("href"))
-    await page.locator('[data-index="content"] .fieldset-wrapper-title').first.click()
-    await page.get_by_role("button", name="Edit with Page Builder").click()
-    await page.locator(".stage-full-screen .pagebuilder-content-type").first.wait_for()
-    await expect(page.locator(".pagebuilder-stage-loading:visible")).to_have_count(0)
-
-
-async def save_each_form(page):
-    """Returns their titles. A form closes only if it accepts its values."""
-    titles, form = [], page.locator(".pagebuilder_modal_form_pagebuilder_modal_form_modal._show")
-    for gear in await page.locator(".pagebuilder-stage .edit-content-type").element_handles():
-        await gear.dispatch_event("click")  # it shows only under the pointer, or in the tab that is open
-        await form.locator('[name="css_classes"]').wait_for(state="attached")
-        await expect(page.locator(".admin__form-loading-mask:visible, .loading-mask:visible")).to_have_count(
-            0
-        )
-        titles.append((await form.locator(".modal-title").first.inner_text()).strip())
-        await form.locator("button#save").click()
-        await expect(page.locator(".modals-overlay")).to_have_count(0)
-    return titles
-
-
-async def save_page(page):
-    await page.locator(".icon-pagebuilder-fullscreen-exit").click()
-    await page.locator("#save-button").click()
-    await page.get_by_text("You saved the page.").wait_for()
-
-
-async def test_every_type_is_editable_in_page_builder_and_comes_back_the_same(
-    assistant, store, shop, browser, record
-):
-    at, tree = {"source": "page", "record": record["identifier"]}, landing_page()
-    await assistant.apply("pagebuilder_write_layout", **at, layout=tree)
-    ours = (await shop.get("cmsPage/{}", record["id"]))["content"]
-
+async def editor(store, browser, assistant, shop):
     async with admin_in_chromium(store, browser) as page:
-        shopper = await page.context.new_page()
-        await shopper.goto(f"{store.url.rstrip('/')}/{record['identifier']}")
-        await expect(shopper.locator("h3.promo-title")).to_be_visible()
-        await shopper.locator(".pagebuilder-slider.slick-initialized").wait_for()
-        await shopper.close()
+        fields = {"identifier": unique("zt-"), "title": "Summer", "page_layout": "cms-full-width"}
+        record = await shop.send("POST", "cmsPage", body={"page": fields | {"active": True}})
+        yield Editor(page, assistant, shop, record)
+        await shop.send("DELETE", "cmsPage/{}", record["id"])
 
-        await open_in_editor(page, record)
-        on_stage = [each for each in await page.evaluate(TYPES_ON_STAGE) if each != "column-line"]
-        assert on_stage == [STORED_NAMES.get(each["type"], each["type"]) for each in walk(tree)]
-        assert len(await save_each_form(page)) == len(on_stage)
-        await save_page(page)
 
-    theirs = (await shop.get("cmsPage/{}", record["id"]))["content"]
-    assert theirs != ours
-    assert without_ids((await assistant.call("pagebuilder_read_layout", **at))["layout"]) == tree
+async def test_every_type_shows_on_the_storefront(editor, store):
+    await editor.write(landing_page())
+    page = editor.page
+    await page.goto(f"{store.url.rstrip('/')}/{editor.identifier}")
+
+    await page.locator(".pagebuilder-slider.slick-initialized").wait_for()
+    assert (await page.locator("h3.promo-title").inner_text()).replace("\u2060", "") == AWKWARD
+    await expect(page.locator(".pagebuilder-banner-wrapper")).to_have_css(
+        "background-image", re.compile(HERO)
+    )
+    await expect(page.locator('[data-content-type="banner"] > a')).to_have_attribute(
+        "href", re.compile(r"/gear\.html$")
+    )
+    await expect(page.locator('[data-content-type="block"] a').first).to_be_visible()
+    await expect(page.locator('[data-content-type="html"] p.note')).to_have_text("Prices & VAT")
+    bags, picks, cheap = await page.locator('[data-content-type="products"]').all()
+    await expect(bags.locator(".product-item")).to_have_count(4)
+    await expect(picks.locator(".product-item-link")).to_have_text(
+        ["Joust Duffle Bag", "Strive Shoulder Pack"]
+    )
+    prices = await cheap.locator('[data-price-type="finalPrice"]').all()
+    amounts = [float(await each.get_attribute("data-price-amount")) for each in prices]
+    assert 0 < max(amounts) < 20
+
+
+async def test_every_type_is_editable_and_comes_back_the_same(editor):
+    tree = landing_page()
+    await editor.write(tree)
+
+    await editor.open(tree)
+    assert await editor.save_each_form() == len([*walk(tree)])
+    await editor.save()
+
+    assert without_ids(await editor.read()) == tree
+
+
+async def test_any_values_come_back_the_same(editor):
+    rng, held = random.Random(0), ("columns", "tabs", *CONTENT)
+    tree = [
+        node("row", *(any_node(rng, each, level=4) for each in held), **any_values(rng, KINDS["row"]))
+        for _ in range(12)
+    ]
+    await editor.write(tree)
+
+    await editor.open(tree)
+    await editor.save()
+
+    assert without_ids(await editor.read()) == tree
+
+
+async def test_what_an_admin_made_is_read_and_survives_our_edits(editor):
+    await editor.page.set_viewport_size({"width": 1500, "height": 3400})  # so that no drag has to scroll
+    await editor.open([])
+    await editor.drag_in("Row", ".pagebuilder-root-container")
+    for label in IN_THE_PANEL:
+        await editor.drag_in(label, ".pagebuilder-row .element-children")
+    await editor.page.locator(".pagebuilder-heading [contenteditable]").click()
+    await editor.page.keyboard.type("Nuts & <bolts>")
+    await editor.save()
+
+    tree, theirs = await editor.read(), await editor.markup()
+    assert {each["type"] for each in walk(tree)} == KINDS.keys() - {"column_line"}
+    assert not any("unreadable" in each for each in walk(tree))
+    assert first(tree, "heading")["text"] == "Nuts & <bolts>"
+
+    await editor.update(first(tree, "heading"), {"text": "Screws"})
+    assert await editor.markup() == theirs.replace("Nuts &amp; &lt;bolts&gt;", "Screws")
+
+    filled = {
+        "image": {"image": HERO, "caption": "Calm"},
+        "banner": {"button_text": "Go", "link": "/gear.html", "min_height": 200},
+        "products": {"category_id": 4},
+        "tab": {"name": "First"},
+    }
+    for kind, fields in filled.items():
+        await editor.update(first(await editor.read(), kind), fields)
+        first(tree, kind).update(fields)
+    first(tree, "heading")["text"] = "Screws"
+    await editor.open(tree)
+    await editor.save()
+    assert without_ids(await editor.read()) == without_ids(tree)
