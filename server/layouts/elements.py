@@ -18,9 +18,11 @@ _RAW_TEXT_END = {
     tag: re.compile(rf"</{tag}(?=[\s/>])[^>]*+>?|\Z", re.IGNORECASE)
     for tag in ("script", "style", "textarea")
 }
-_QUOTED = r""""(?:\{\{[^{}]*+\}\}|[^"])*+(?:"|\Z)|'[^']*+(?:'|\Z)"""
+# Atomic groups, since Python before 3.11.5 matches possessive groups wrongly.
+_QUOTED = r""""(?>(?:[^"{]++|\{\{[^{}]*+\}\}|\{)*)(?:"|\Z)|'[^']*+(?:'|\Z)"""
 _TOKEN = re.compile(
-    rf"<!--.*?(?:-->|\Z)|<(/?)([a-zA-Z][^\s/>]*+)((?:=\s*+(?:{_QUOTED})|[^>])*+)(?:>|\Z)", re.DOTALL
+    rf"<!--.*?(?:-->|\Z)|<(/?)([a-zA-Z][^\s/>]*+)((?>(?:[^=>]++|=\s*+(?:{_QUOTED})|=)*))(?:>|\Z)",
+    re.DOTALL,
 )
 _ATTRIBUTE = re.compile(rf"([^\s=/]++)(?:\s*+=\s*+({_QUOTED}|\S*+))?")
 

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 from server.errors import ToolError
 from server.layouts import limits
+from server.layouts.columns import fit_columns
 from server.layouts.nodes import TOP, Node
 from server.layouts.types import KINDS, UNKNOWN
-from server.layouts.types.structure import LARGEST_GRID, USUAL_GRID
 
 AT_THE_TOP = ("row", "columns", "tabs", "html", "block")
-_GRIDS = (USUAL_GRID, 10, *range(LARGEST_GRID, 8, -1))
-_ROUNDING = 0.5  # percent: 33 is a third
 
 
 def parents_of(name: str) -> list[str]:
@@ -30,20 +28,14 @@ def settle(root: Node) -> None:
             limits.check_nodes(count, level)
             _check_values(child)
         if parent.type == "columns":
-            lines = [parent, *(each for each in parent.children if each.type == "column_line")]
-            _choose_grid(parent, lines)
-            for line in lines:
-                _fit_columns(line, parent)
+            fit_columns(parent)
         waiting += [(child, level + 1) for child in reversed(parent.children)]
 
 
 def doubts(root: Node) -> Iterator[str]:
     for node in root.walk():
-        if (
-            node.is_edited
-            and (kind := KINDS.get(node.type))
-            and (doubt := kind.doubt(kind.complete(node.values)))
-        ):
+        kind = KINDS.get(node.type)
+        if kind and node.is_edited and (doubt := kind.doubt(kind.complete(node.values))):
             yield f"{node} {doubt}."
 
 
@@ -76,66 +68,3 @@ def _check_values(node: Node) -> None:
     problem = kind.check(kind.complete(node.values))
     if problem and not (node.stored and problem == kind.check(kind.complete(node.stored.values))):
         raise ToolError(f"{node} {problem}.")
-
-
-def _choose_grid(group: Node, lines: list[Node]) -> None:
-    """The usual grid can hold neither 60 and 40, nor five equal columns."""
-
-    def suits(grid: int, columns: list[Node]) -> bool:
-        cells = _shared_out(columns, [each for each in columns if "width" in each.values], grid)
-        shares = {
-            count for each, count in zip(columns, cells or (), strict=False) if "width" not in each.values
-        }
-        return bool(cells) and len(shares) <= 1
-
-    if not group.stored and "grid_size" not in group.values:
-        filled = [columns for columns in map(_columns_of, lines) if columns]
-        grid = next((grid for grid in _GRIDS if all(suits(grid, each) for each in filled)), USUAL_GRID)
-        group.values |= {"grid_size": grid} if grid != USUAL_GRID else {}
-
-
-def _columns_of(line: Node) -> list[Node]:
-    return [each for each in line.children if each.type == "column"]
-
-
-def _fit_columns(line: Node, group: Node) -> None:
-    columns = _columns_of(line)
-    grid = group.values.get("grid_size", USUAL_GRID)
-    asked = [each for each in columns if "width" in each.values and _has_new(each, "width")]
-    if not columns or not (
-        line.is_rearranged or asked or _has_new(group, "grid_size") or _lose_width(columns)
-    ):
-        return
-    if len(columns) > grid:
-        raise ToolError(f"{group} has more columns than its `grid_size`, which is {grid}.")
-    # Keep every width if they fit, and else only those that the call gave.
-    given = [each for each in columns if "width" in each.values]
-    cells = _shared_out(columns, given, grid) or _shared_out(columns, asked, grid)
-    if not cells:
-        widths = ", ".join(str(each.values.get("width", "the rest")) for each in columns)
-        raise ToolError(
-            f"The widths in {line} ({widths}) must add up to 100 in whole cells of its grid, which has "
-            f"{grid} of {100 / grid:.4g}%. Change them, or the `grid_size`."
-        )
-    for column, count in zip(columns, cells, strict=True):
-        width = round(100 * count / grid, 2)
-        column.values["width"] = int(width) if width.is_integer() else width
-
-
-def _has_new(node: Node, name: str) -> bool:
-    return not node.stored or node.values.get(name) != node.stored.values.get(name)
-
-
-def _lose_width(columns: list[Node]) -> bool:
-    return any(_has_new(each, "width") for each in columns)
-
-
-def _shared_out(columns: list[Node], fixed: list[Node], grid: int) -> list[int] | None:
-    cells = {each: round(each.values["width"] * grid / 100) for each in fixed}
-    if any(abs(100 * cells[each] / grid - each.values["width"]) > _ROUNDING for each in fixed):
-        return None
-    free = [each for each in columns if each not in cells]
-    share, spare = divmod(grid - sum(cells.values()), len(free) or 1)
-    cells |= {each: share + (at < spare) for at, each in enumerate(free)}
-    fits = sum(cells.values()) == grid and min(cells.values()) > 0
-    return [cells[each] for each in columns] if fits else None

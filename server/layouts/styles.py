@@ -16,7 +16,7 @@ Style = dict[str, str]
 Styles = dict[str, Style]  # by media query
 
 _SELECTOR = re.compile(r"""\s*+#html-body\s++\[data-pb-style=["']?([\w-]++)["']?\]\s*+""")
-_DECLARATION = re.compile(r"""(?:\([^()]*+\)|"[^"]*+"|'[^']*+'|[^;])++""")
+_DECLARATION = re.compile(r"""(?>(?:[^;("']++|\([^()]*+\)|"[^"]*+"|'[^']*+'|[^;])+)""")
 _EMPTY_QUERY = re.compile(r"@media[^{}@]*+\{\s*+\}")
 _BOXES = ("margin", "padding")
 

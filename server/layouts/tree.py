@@ -16,6 +16,7 @@ Json = dict[str, Any]
 
 FOLDED = "folded"
 _NOT_FIELDS = {"type", "id", "children", "unreadable", FOLDED}
+_WORKED_OUT = {("column", "width"), ("columns", "grid_size")}
 _LONGEST_QUOTED = 40
 
 
@@ -129,7 +130,7 @@ def _recognise(parent: Node, claimed: set[Stored]) -> None:
 
 
 def _likeness(node: Node | Stored) -> bytes:
-    values = {name: each for name, each in node.values.items() if (node.type, name) != ("column", "width")}
+    values = {name: each for name, each in node.values.items() if (node.type, name) not in _WORKED_OUT}
     return orjson.dumps([node.type, values], option=orjson.OPT_SORT_KEYS)
 
 

@@ -25,7 +25,7 @@ _NAMED_COLORS = dict(each.split("=") for each in _NAMES.split())
 _RGB = re.compile(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,(1|0|[01]?\.\d{1,6}))?\)")
 _NUMBER = re.compile(r"-?(?:\d{1,10}(?:\.\d{1,15})?|\.\d{1,15})")
 _URL_CHARACTER = r"(?!%7B%7B)[^\s\"<>{}\\\x00-\x1f]"
-_URL = re.compile(rf"(?:https?://|mailto:|tel:|(?![^/?#]*:))(?:{_URL_CHARACTER})++", re.IGNORECASE)
+_URL = re.compile(rf"(?:https?://|mailto:|tel:|(?![^/?#]*:))(?:{_URL_CHARACTER})+", re.IGNORECASE)
 _STORE_URL = re.compile(r"""\{\{store ((?:direct_)?url)=(['"]?)([\w./#?=-]*+)\2\}\}""")
 _MEDIA = re.compile(r"""\{\{media url=("|'|)(.*)\1\}\}""")
 _YOUTUBE = re.compile(
@@ -111,7 +111,7 @@ def _box(least: int) -> Form:
     side = number(least, 999, "px")
 
     def clean(value: Any) -> Any:
-        given = value if isinstance(value, list) else [value]
+        given = value.split() if isinstance(value, str) else value if isinstance(value, list) else [value]
         _required(1 <= len(given) <= 4)
         sides = [None if each is None else side.clean(each) for each in four(given)]
         return sides[0] if len(set(sides)) == 1 else sides

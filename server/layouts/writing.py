@@ -21,7 +21,7 @@ from server.layouts.reading import css_span, fingerprint, read_layout, style_blo
 from server.layouts.types import KINDS, UNKNOWN
 
 _STYLE_ID = re.compile(rf"""(?<!\[){styles.ATTRIBUTE}=["']?([\w-]+)""")
-_DIRECTIVE = re.compile(r"\{\{[^{}]*+\}\}")
+_DIRECTIVE = re.compile(r"\{\{[^{}]{1,2000}+\}\}")
 _MOST_REVIVED = 20
 _WIDGETS = ("block", "products")
 

@@ -141,7 +141,7 @@ KINDS = [
     Kind(
         name="columns",
         stored_as="column-group",
-        about="Columns side by side, which stack on a phone. A new group gets a grid that suits its widths.",
+        about="Columns side by side, which stack on a phone. Unless given, the grid follows the widths.",
         fields={
             "grid_size": attribute(_GRID, "main line", "data-grid-size", USUAL_GRID),
             "min_height": _BOX["min_height"],

@@ -21,6 +21,7 @@ _FOLDED = (
     "back folded, a node stays as it is."
 )
 _EXCERPT = "This text is too long to show whole. Change it with `replace` in pagebuilder_edit_layout."
+_EMPTY = "It is empty. Whatever shoppers see there comes from the theme, or from a widget that shows a block."
 _PLAIN = "This is plain HTML. Beside other nodes it becomes an HTML element, as in Page Builder itself."
 
 
@@ -68,6 +69,8 @@ async def read(store: StoreReader, args: LayoutReading) -> LayoutTree:
         result.note = _FOLDED
     elif any(each.is_plain_html for each in nodes):
         result.note = _PLAIN
+    elif not nodes:
+        result.note = _EMPTY
     return result
 
 

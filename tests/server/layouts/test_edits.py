@@ -112,7 +112,13 @@ def test_columns_share_out_their_widths():
     assert widths(edited(markup, "update", narrow, {"width": 33})) == [33.33, 66.67]
     assert widths(edited(markup, "move", wide, before=narrow)) == [75, 25]
     assert widths(edited(markup, "remove", narrow)) == [100]
-    assert widths(written([node("columns", *[node("column")] * 5)])) == [20] * 5
+    assert widths(edited(markup, "update", narrow, {"width": 40})) == [40, 60]
+
+    five = [node("columns", *[node("column", words("Same"))] * 5)]
+    markup = written(five)
+    assert widths(markup) == [20] * 5
+    assert written(five, markup) == markup
+    assert widths(edited(markup, "remove", first(tree_of(markup), "column")["id"])) == [25] * 4
     assert widths(written([node("columns", node("column", width=60), node("column"))])) == [60, 40]
     assert widths(written([node("columns", *[node("column")] * 3, grid_size=4)])) == [50, 25, 25]
 
@@ -190,6 +196,7 @@ def test_values_are_taken_as_people_write_them():
         node("image", image='{{media url="a/b.png"}}', link={"page_id": "4"}, caption=""),
         background_color="RGB(255, 0, 0)",
         padding=[8, 16],
+        margin="30px 0",
     )
     assert without_ids(tree_of(written([given]))) == [
         node(
@@ -198,6 +205,7 @@ def test_values_are_taken_as_people_write_them():
             node("image", image="a/b.png", link={"page_id": 4}),
             background_color="#ff0000",
             padding=[8, 16, 8, 16],
+            margin=[30, 0, 30, 0],
         )
     ]
 

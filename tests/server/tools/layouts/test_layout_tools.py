@@ -172,6 +172,29 @@ async def test_what_the_store_lacks_is_warned_of(assistant, place, shelves):
 
 
 @pytest.mark.live
+async def test_what_shoppers_would_not_see_is_warned_of(assistant, place, shop, shelves):
+    at, _ = await place("page", "")
+    block = int((await place("block", active=False))[0]["record"])
+    category = await shelves.category(is_active=False)
+    skus = [await shelves.product(), await shelves.product()]
+    for sku, fields in zip(skus, ({"status": 2}, {"visibility": 1}), strict=True):
+        await shop.send("PUT", "products/{}", sku, body={"product": {"sku": sku, **fields}})
+    row = node(
+        "row",
+        node("block", block_id=block),
+        node("products", skus=skus),
+        node("products", category_id=category),
+    )
+
+    warnings = (await assistant.preview(WRITE, **at, layout=[row]))["warnings"]
+
+    assert [each.rpartition(" names, ")[2] for each in warnings] == [
+        *("is disabled.", "is disabled.", "is not visible on its own.", "is disabled.")
+    ]
+    assert "It is empty" in (await assistant.call(READ, **at))["note"]
+
+
+@pytest.mark.live
 async def test_a_big_layout_comes_folded_and_loses_nothing(assistant, place):
     long = "<p>" + 'Ü"x ' * 20_000 + "end</p>"
     rows = [node("row", *(words(f"{row}.{at} " + "y" * 400) for at in range(20))) for row in range(10)]
