@@ -20,7 +20,6 @@ def main():
     parser.add_argument("--seconds", type=float, default=300, help="it takes longer if every fault needs it")
     parser.add_argument("--seed", type=int, default=1, help="chooses the load and the order of the faults")
     options = parser.parse_args()
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that it tidies up
     machine = (
         f"{len(os.sched_getaffinity(0))} cores, {platform.machine()}, Python {platform.python_version()}"
     )
@@ -28,7 +27,7 @@ def main():
 
     folder, began = Path(tempfile.mkdtemp(prefix="soak-")), monotonic()
     print(f"The daemons log to {folder}, which is kept if a requirement is missed.", file=sys.stderr)
-    evidence = asyncio.run(full_soak(folder, options.seconds, options.seed, show_progress))
+    evidence = asyncio.run(soak(folder, options))
     verdicts = [judge(evidence) for judge in judges.ALL]
 
     print(f"\n{machine}; seed {options.seed}; {monotonic() - began:.0f} s\n")
@@ -43,6 +42,13 @@ def main():
     if any(verdict.breaches for verdict in verdicts):
         sys.exit(1)
     shutil.rmtree(folder)
+
+
+async def soak(folder, options):
+    # The daemons have sessions of their own, so they would outlive us if we did not tidy up.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, asyncio.current_task().cancel)
+    return await full_soak(folder, options.seconds, options.seed, show_progress)
 
 
 def by_fault(evidence):

@@ -6,6 +6,8 @@ import sys
 HAND_OVER = """
 import fcntl, os, sys
 copies = [fcntl.fcntl(int(fd), fcntl.F_DUPFD_CLOEXEC, 100) for fd in sys.argv[1].split()]
+for fd in sys.argv[1].split():
+    os.close(int(fd))
 for target, copy in enumerate(copies, 3):
     os.dup2(copy, target)
 os.environ.update(LISTEN_PID=str(os.getpid()), LISTEN_FDS=str(len(copies)))
