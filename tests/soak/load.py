@@ -69,13 +69,16 @@ class Load:
             self._start("a write in a rush", self._carry_out(write, client, at_once=2, previewed=previewed))
         await previewed.wait()
 
-    async def check_connections(self):
-        async def use(client):
+    @property
+    def paired(self):
+        return [*self._regulars, *self._newcomers]
+
+    async def use_again(self, client):
+        async def use():
             await client.refresh()
             await client.call("list_stores")
 
-        for client in (*self._regulars, *self._newcomers):
-            await asyncio.wait([self._start("a last use", use(client))])
+        await asyncio.wait([self._start("a last use", use())])
 
     async def _stream(self, number, pause, errand):
         chance = Random(f"{self._seed} stream {number} after {len(self._evidence.episodes)}")

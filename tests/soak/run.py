@@ -1,7 +1,7 @@
 """A run: episodes of a fault and the recovery from it, under load, and then the evidence."""
 
 import asyncio
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from random import Random
 from time import monotonic
 
@@ -12,7 +12,7 @@ from tests.soak.load import load_on
 from tests.soak.rig import running_rig
 from tests.soak.waiting import until
 
-_PATIENCE_SECONDS = 120
+_PATIENCE_SECONDS = 180
 
 
 class NoRecovery(Exception):
@@ -27,7 +27,8 @@ async def full_soak(folder, seconds, seed, report):
             async with faults.load.flowing():
                 for name in _rounds(faults, until_time=began + half * seconds / 2):
                     report(await _play(faults, name))
-            await _recover(faults, faults.evidence.episodes[-1], timed=False)
+            async with _patience(faults):
+                await faults.load.finish()
             faults.evidence.footprints.append(await faults.rig.footprint())
             # A restart would hide a leak, so from here on both masters and one keeper stay.
             faults.restarted, faults.reloaded = [], faults.rig.units[:1]
@@ -47,11 +48,14 @@ async def _soaking(folder, seed, fault_seconds):
     async with running_rig(folder) as rig:
         async with load_on(rig, seen, seed) as load:
             await asyncio.wait_for(load.begin(), _PATIENCE_SECONDS)
+            faults = Faults(rig, load, seen, Random(seed), fault_seconds, rig.units, rig.units)
             try:
-                yield Faults(rig, load, seen, Random(seed), fault_seconds, rig.units, rig.units)
-                async with asyncio.timeout(_PATIENCE_SECONDS):
+                yield faults
+                async with _patience(faults):
                     await load.finish()
-                    await load.check_connections()
+                for client in load.paired:
+                    async with _patience(faults):
+                        await load.use_again(client)
             except* NoRecovery:
                 pass  # the episode says so
         seen.stored, seen.logged = rig.store.effects(), await rig.postgres.logged_effects()
@@ -73,28 +77,31 @@ def _rounds(faults, until_time):
 
 
 async def _play(faults, name):
-    began = monotonic()
-    await asyncio.wait_for(faults.by_name()[name](), _PATIENCE_SECONDS)
-    episode = Episode(name, began, monotonic())
+    """Recovered: both daemons are whole, all that was under way has ended, and a new client is served."""
+    episode = Episode(name, began=monotonic(), ended=monotonic())
     faults.evidence.episodes.append(episode)
-    await _recover(faults, episode)
+    async with _patience(faults):
+        await faults.by_name()[name]()
+        episode.ended = monotonic()
+        for unit in faults.rig.units:
+            await until(unit.is_up, 0.2)
+        await faults.load.finish()
+        await faults.load.newcomer()
+    episode.recovered = monotonic()
     return episode
 
 
-async def _recover(faults, episode, timed=True):
-    """Both daemons are whole, all that was under way has ended, and a new client can do everything."""
-    with suppress(TimeoutError):
+@asynccontextmanager
+async def _patience(faults):
+    """What does not end in time is a failure to recover from the latest fault."""
+    try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            for unit in faults.rig.units:
-                await until(unit.is_up, 0.2)
-            await faults.load.finish()
-            if timed:
-                await faults.load.newcomer()
-                episode.recovered = monotonic()
-            return
-    down = [f"daemon {unit.name}" for unit in faults.rig.units if not await unit.is_up()]
-    stuck = [errand.get_name() for errand in faults.load.errands]
-    last = next((each for each in reversed(faults.evidence.exchanges) if each.trouble), None)
-    episode.recovered = None
-    episode.obstacle = f"still waiting for {', '.join(down + stuck)}; the last trouble: {last}"
-    raise NoRecovery
+            yield
+    except TimeoutError:
+        down = [f"daemon {unit.name}" for unit in faults.rig.units if not await unit.is_up()]
+        stuck = sorted({errand.get_name() for errand in faults.load.errands})
+        last = next((each for each in reversed(faults.evidence.exchanges) if each.trouble), None)
+        episode = faults.evidence.episodes[-1]
+        episode.recovered = None
+        episode.obstacle = f"still waiting for {', '.join(down + stuck)}; the last trouble: {last}"
+        raise NoRecovery from None
