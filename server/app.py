@@ -156,7 +156,8 @@ def build_runtime(settings: Settings, database: str, model: StoreModel) -> Runti
         unlisted=unlisted,
         oauth=oauth_config(settings, model),
         tls=_tls(),
-        store_slots=_store_slots(),
+        store_slots=_slots("store"),
+        waiting_slots=_slots("waiting"),
         plugins=plugins(settings),
     )
 
@@ -231,6 +232,6 @@ def _tls() -> ssl.SSLContext:
 
 
 @cache
-def _store_slots() -> workers.Slots:
+def _slots(purpose: str) -> workers.Slots:
     """One count for the life of the master, so that draining workers share it with their successors."""
     return workers.Slots()

@@ -32,6 +32,7 @@ class Runtime:
     oauth: oauth.Config
     tls: ssl.SSLContext
     store_slots: Slots
+    waiting_slots: Slots  # for calls that wait on another change, in the workers that the store's leave
     standalone: bool = False  # serving stdio, where there may be neither a console nor a keeper
     plugins: Plugins = NO_PLUGINS
 

@@ -1,7 +1,7 @@
 """One caller's use of one process: what they may do, what they may see, and their turn at the store."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
@@ -68,7 +68,7 @@ class Session:
         self.waits_for_jobs = True  # a command that runs its own job follows it instead
         self.is_person = False  # an admin at work, whom nobody need ask before a read
         self._turn: ExitStack | None = None
-        self._has_slot = False
+        self._has_slot = self._is_waiting = False
 
     async def db(self) -> Connection:
         return await self.links.database.connection()
@@ -156,7 +156,7 @@ class Session:
             try:
                 yield
             finally:
-                self._turn, self._has_slot = None, False
+                self._turn, self._has_slot, self._is_waiting = None, False, False
 
     def take_slot(self) -> None:
         if self._turn and not self._has_slot:
@@ -167,6 +167,20 @@ class Session:
             except NoSlot:
                 raise Busy from None
             self._has_slot = True
+
+    def may_wait(self) -> bool:
+        """For another change or a job. That holds a worker too, and some must stay free for sign-in."""
+        if self._turn is None or self._is_waiting or self._has_slot:
+            return True
+        settings = self.runtime.settings
+        left_over = settings.max_workers - settings.store_concurrency - settings.spare_workers
+        with suppress(NoSlot):
+            self._turn.enter_context(self.runtime.waiting_slots.take(left_over))
+            self._is_waiting = True
+            return True
+        with suppress(Busy):
+            self.take_slot()
+        return self._has_slot
 
     async def send(self, request: StoreRequest) -> Any:
         self.take_slot()

@@ -43,7 +43,7 @@ class Moved(Exception):
 async def apply(session: Session, change: ChangeRecord) -> ChangeRecord:
     """Raises `Moved` or a `ToolError` only while nothing has been sent."""
     db = await session.db()
-    async with _holding(db, change):
+    async with _holding(db, session, change):
         if late := await _arrived_late(session, change):
             return late
         fresh = await make_plan(session, Intent.of(change))
@@ -89,8 +89,8 @@ async def with_read_back(
 
 
 @asynccontextmanager
-async def _holding(db: Connection, change: ChangeRecord) -> AsyncIterator[None]:
-    await _wait_for_entities(db, change)
+async def _holding(db: Connection, session: Session, change: ChangeRecord) -> AsyncIterator[None]:
+    await _wait_for_entities(db, session, change)
     try:
         yield
     except BaseException:
@@ -99,8 +99,8 @@ async def _holding(db: Connection, change: ChangeRecord) -> AsyncIterator[None]:
         raise
 
 
-async def _wait_for_entities(db: Connection, change: ChangeRecord) -> None:
-    async for _ in locks.pauses(_ENTITY_WAIT_SECONDS):
+async def _wait_for_entities(db: Connection, session: Session, change: ChangeRecord) -> None:
+    async for _ in locks.pauses(_ENTITY_WAIT_SECONDS, session.may_wait):
         taken = await locks.hold(db, change.id, change.plan.entities)
         if taken is None:
             return

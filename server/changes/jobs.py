@@ -65,13 +65,13 @@ async def tally(db: Connection, job_id: str) -> Counter[Status]:
     return Counter({Status(status): count for status, count in rows})
 
 
-async def wait_briefly(db: Connection, job: ChangeRecord) -> ChangeRecord:
+async def wait_briefly(session: Session, job: ChangeRecord) -> ChangeRecord:
     """A small job is answered as done. We stop waiting as soon as its pace shows that it will not be."""
     if job.status not in _ACTIVE:
         return job
-    began, total = anyio.current_time(), len(job.plan.rows)
+    db, began, total = await session.db(), anyio.current_time(), len(job.plan.rows)
     left_at_first = (await tally(db, job.id))[Status.QUEUED]
-    async for _ in locks.pauses(_PATIENCE_SECONDS):
+    async for _ in locks.pauses(_PATIENCE_SECONDS, session.may_wait):
         if await db.fetchval("SELECT finished_at IS NOT NULL FROM changes WHERE id = $1", job.id):
             break
         waited, left = anyio.current_time() - began, (await tally(db, job.id))[Status.QUEUED]
@@ -89,7 +89,7 @@ async def cancel(session: Session, job: ChangeRecord) -> ChangeRecord:
         await ledger.note(
             db, job, "change_cancel_requested", by=session.caller.admin_id, address=session.address
         )
-    async with locks.owning(db, job.id, _PICK_UP_SECONDS) as owned:
+    async with locks.owning(db, job.id, _PICK_UP_SECONDS, session.may_wait) as owned:
         if owned and (job := await records.again(db, job)).status in _ACTIVE:
             if not job.plan.batch:
                 await _drop_remaining(db, job, _CANCELLED)

@@ -5,7 +5,7 @@ and whoever gets it next knows that a change still marked `applying` has been ab
 entities until its outcome is known. Those are rows, so they outlive the process.
 """
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 
 import anyio
@@ -16,21 +16,23 @@ _KEY = "hashtextextended($1, 7361)"
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.02, 0.25
 
 
-async def pauses(seconds: float) -> AsyncIterator[None]:
-    """Yields at once, and then at growing intervals until the time is up."""
+async def pauses(seconds: float, may_wait: Callable[[], bool] = lambda: True) -> AsyncIterator[None]:
+    """Yields at once, and then at growing intervals until the time is up. A call gives `Session.may_wait`."""
     deadline, pause = anyio.current_time() + seconds, _FIRST_PAUSE
     yield
-    while anyio.current_time() < deadline:
+    while anyio.current_time() < deadline and may_wait():
         await anyio.sleep(pause)
         pause = min(pause * 2, _LONGEST_PAUSE)
         yield
 
 
 @asynccontextmanager
-async def owning(db: Connection, name: str, wait: float = 0) -> AsyncIterator[bool]:
+async def owning(
+    db: Connection, name: str, wait: float = 0, may_wait: Callable[[], bool] = lambda: True
+) -> AsyncIterator[bool]:
     """Yields whether this process became the owner within the wait."""
     owned = False
-    async for _ in pauses(wait):
+    async for _ in pauses(wait, may_wait):
         if owned := await db.fetchval(f"SELECT pg_try_advisory_lock({_KEY})", name):
             break
     try:

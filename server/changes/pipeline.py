@@ -67,7 +67,7 @@ async def confirm(session: Session, change: ChangeRecord) -> Outcome:
     await session.permitted(change.authority)
     db = await session.db()
     if change.status in (*_CONFIRMABLE, Status.APPLYING):
-        async with locks.owning(db, change.id, _OWNER_WAIT_SECONDS) as owned:
+        async with locks.owning(db, change.id, _OWNER_WAIT_SECONDS, session.may_wait) as owned:
             change = await (ledger.recover if owned else records.again)(db, change)
             if owned and change.status in _CONFIRMABLE:
                 change = await _go_ahead(session, change)
@@ -79,8 +79,8 @@ async def confirm(session: Session, change: ChangeRecord) -> Outcome:
         change = replacement
     if change.status is Status.EXPIRED and change.approval is None:
         raise ToolError("That plan has expired, and nothing was changed. Preview again.")
-    waiting = batches.wait_briefly(session, change) if change.plan.batch else jobs.wait_briefly(db, change)
-    return await outcome_of(session, await waiting)
+    wait_briefly = batches.wait_briefly if change.plan.batch else jobs.wait_briefly
+    return await outcome_of(session, await wait_briefly(session, change))
 
 
 async def proceed(session: Session, change: ChangeRecord) -> ChangeRecord:
@@ -206,7 +206,8 @@ async def store_preview(
 
 async def _in_one_step(session: Session, intent: Intent, call_digest: str, key: str | None) -> Outcome:
     db, connection = await session.db(), session.caller.connection_id
-    async with locks.owning(db, f"{connection} {key or call_digest}", _OWNER_WAIT_SECONDS) as owned:
+    call = f"{connection} {key or call_digest}"
+    async with locks.owning(db, call, _OWNER_WAIT_SECONDS, session.may_wait) as owned:
         if not owned:
             raise ToolError("The same call is still under way. Repeat it shortly to learn its outcome.")
         change = await (

@@ -68,7 +68,7 @@ async def wait_briefly(session: Session, job: ChangeRecord) -> ChangeRecord:
     is_long = job.plan.batch.listed and job.plan.batch.seconds > _PATIENCE_SECONDS
     if job.status not in ACTIVE or is_long or not session.waits_for_jobs:
         return job
-    async for _ in locks.pauses(_PATIENCE_SECONDS):
+    async for _ in locks.pauses(_PATIENCE_SECONDS, session.may_wait):
         [(status, untouched, paused)] = await db.fetch(
             "SELECT status, started_at IS NULL OR status = 'queued', setbacks > 0 FROM changes WHERE id = $1",
             job.id,
