@@ -85,6 +85,10 @@ class StoreClient:
             if not isinstance(refusal, errors.RoleLacks):
                 await self._check_that_we_are_known()
             raise
+        except errors.Crashed as crash:
+            if request.only_reads and request != MODULES() and await self._fails_on_everything():
+                raise errors.Unreachable(f"{crash} Every request fails just now, so try later.") from None
+            raise
         return (
             answer.get(request.answer_field) if request.answer_field and isinstance(answer, dict) else answer
         )
@@ -145,6 +149,15 @@ class StoreClient:
             ) from None
         except errors.StoreError:
             return
+
+    async def _fails_on_everything(self) -> bool:
+        """As without its database, or behind a holding page. That passes, unlike a crash on one record."""
+        try:
+            with anyio.fail_after(_CONNECT_SECONDS):
+                await self._in_either_dialect(MODULES())
+        except (TimeoutError, errors.StoreError) as error:
+            return not isinstance(error, errors.Refused)
+        return False
 
     def _signable(self, request: StoreRequest, actor: Actor | None, content: bytes | None) -> Signable:
         # The schema is the one route outside /V1/.

@@ -7,7 +7,18 @@ from datetime import UTC, datetime, timedelta
 from server.access import policy
 from server.access.caller import local_caller
 from server.changes import approvals, jobs, switch
+from server.demo import proxy_page
+from server.demo.store import MAINTENANCE_PAGE
 from server.runtime import open_links
+from workers.messages import Response
+
+# What a store that is down may answer to every request.
+OUTAGES = {
+    "maintenance": Response.html(MAINTENANCE_PAGE, 503),
+    "a holding page": Response.html("<h1>Back soon</h1>"),
+    "PHP's error page": proxy_page(500),
+    "no database": Response.json({"message": "Internal Error. Report ID: webapi-1"}, 500),
+}
 
 
 def is_write(request):

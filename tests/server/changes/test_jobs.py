@@ -6,7 +6,16 @@ import pytest
 
 from server.changes import approvals
 from server.demo import Fault
-from tests.server.changes.scene import as_person, reaches, sent, shipments, shipping, take_turn, until
+from tests.server.changes.scene import (
+    OUTAGES,
+    as_person,
+    reaches,
+    sent,
+    shipments,
+    shipping,
+    take_turn,
+    until,
+)
 from tests.support.daemon import running_daemon
 from tests.support.mcp import Assistant
 from tests.support.tokens import owner_token
@@ -92,11 +101,12 @@ async def test_a_job_is_no_way_round_a_withheld_tool_or_a_rule(server, assistant
     assert sent(demo, "/ship") == 5
 
 
-async def test_a_job_waits_while_the_store_is_down(server, assistant, job, demo):
-    demo.maintenance = True
+@pytest.mark.parametrize("answer", OUTAGES.values(), ids=OUTAGES)
+async def test_a_job_waits_while_the_store_is_down(server, assistant, job, demo, answer):
+    demo.inject(Fault(answer=answer), times=None)
     await take_turn(server)
     assert (await assistant.call("get_change", change_id=job))["progress"] == {"queued": 5}
-    demo.maintenance = False
+    demo.clear_faults()
     await take_turn(server)
     assert (await assistant.call("get_change", change_id=job))["status"] == "applied"
 

@@ -11,7 +11,7 @@ from server.magento.routes import sales
 from server.runtime import open_links
 from server.tools.kit.args import Args
 from server.tools.kit.tool import Toolset
-from tests.server.changes.scene import as_person, events, goodwill, is_write, memos, sent
+from tests.server.changes.scene import OUTAGES, as_person, events, goodwill, is_write, memos, sent
 from workers.messages import Response
 
 LOSSES = {"dropped": {"drop": True}, "504": {"answer": proxy_page(504)}}
@@ -93,14 +93,19 @@ async def test_an_unknown_outcome_keeps_its_entity_locked(server, assistant, ref
     assert sent(demo, "/refund") == 1
 
 
-async def test_nothing_is_settled_while_the_store_is_down(server, assistant, refund, demo, db):
+@pytest.mark.parametrize("answer", OUTAGES.values(), ids=OUTAGES)
+async def test_nothing_is_settled_until_the_store_is_back(server, assistant, refund, demo, db, answer):
     demo.inject(Fault(drop=True), is_write)
     await assistant.confirm(refund)
-    demo.maintenance = True
+    demo.inject(Fault(answer=answer), times=None)
     await keeper_looks(server, db)
 
     assert await status(assistant, refund) == "outcome_unknown"
     assert await as_person(server, approvals.waiting) == []
+
+    demo.clear_faults()
+    await keeper_looks(server, db)
+    assert await status(assistant, refund) == "not_applied"
 
 
 @pytest.mark.parametrize("status_code", [400, 500])
@@ -110,7 +115,7 @@ async def test_a_record_that_cannot_be_read_back_is_left_to_a_person(
     preview = await assistant.preview("update_customer", customer=1, lastname="Alder")
     demo.inject(Fault(drop=True), is_write)
     await assistant.confirm(preview)
-    demo.inject(Fault(answer=Response.json({"message": "No."}, status_code)), lambda request: True)
+    demo.inject(Fault(answer=Response.json({"message": "No."}, status_code)))
     await keeper_looks(server, db)
     assert [each.id for each in await as_person(server, approvals.waiting)] == [preview["plan_id"]]
 
