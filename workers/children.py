@@ -61,7 +61,8 @@ def die_in(seconds: float) -> None:
 class Retirement:
     """SIGTERM, or the master's death, cancels the task that made this, unless it has become `protected`."""
 
-    def __init__(self, pipes: Pipes) -> None:
+    def __init__(self, pipes: Pipes, seconds: float = LEAVING_SECONDS) -> None:
+        self._seconds = seconds
         self.due = False
         self.protected = False
         self._lifeline = pipes.lifeline
@@ -73,14 +74,14 @@ class Retirement:
     def _begin(self) -> None:
         self._loop.remove_reader(self._lifeline)
         if self._task and not self.due and not self.protected:
-            die_in(LEAVING_SECONDS)
+            die_in(self._seconds)
             self._task.cancel()
         self.due = True
 
 
-async def run_keeper(keeper: Callable[[], Awaitable[None]], pipes: Pipes) -> None:
+async def run_keeper(keeper: Callable[[], Awaitable[None]], pipes: Pipes, leaving_seconds: float) -> None:
     _keeper_pipes.set(pipes)
-    Retirement(pipes)
+    Retirement(pipes, leaving_seconds)
     await keeper()
 
 

@@ -169,7 +169,7 @@ class _Master:
             for listener in self._listeners.values():
                 listener.close()
             assert generation.keeper
-            await run_keeper(generation.keeper, self._pipes)
+            await run_keeper(generation.keeper, self._pipes, generation.options.timeout)
 
         return fork(self._pipes, main)
 

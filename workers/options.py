@@ -22,6 +22,8 @@ class Limits:
     send_seconds: float = 30.0
     # Above nginx's 5 s: nginx does not retry a POST, so it must be the one to close an idle connection.
     idle_seconds: float = 7.0
+    # After this long in the kernel's queue, a client that has stopped sending is taken to have given up.
+    queue_seconds: float = 5.0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from enum import IntEnum
 from workers.options import Generation, Options
 
 BOOT_ATTEMPTS = 3
-LEAVING_SECONDS = 5.0  # for a child with no connection, or none any more, to tidy up
+LEAVING_SECONDS = 5.0  # for a worker with no connection, or none any more, to tidy up
 
 
 class Phase(IntEnum):
@@ -61,7 +61,9 @@ class Child:
 
     def is_overdue(self, now: float) -> bool:
         if self.retired_at is not None and self.phase is not Phase.SERVING:
-            return now > self.retired_at + LEAVING_SECONDS
+            # Like a request, the keeper may be in the middle of something that must not be cut short.
+            allowed = self.lineage.options.timeout if self.phase is Phase.KEEPING else LEAVING_SECONDS
+            return now > self.retired_at + allowed
         return now > self.deadline
 
 

@@ -1,12 +1,18 @@
 """Listening and accepting."""
 
 import asyncio
+import select
 import socket
+import struct
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 BACKLOG = 1024
+
+_TCP_INFO = struct.Struct("B51xI")  # of Linux's tcp_info: the state, and the milliseconds since data came
+_ESTABLISHED = 1
 
 
 class Accepted(NamedTuple):
@@ -40,3 +46,19 @@ async def accept(listeners: Mapping[str, socket.socket]) -> Accepted:
     finally:
         for descriptor in descriptors:
             loop.remove_reader(descriptor)
+
+
+def is_abandoned(sock: socket.socket, after_seconds: float) -> bool:
+    """Whether the client of a connection that was just accepted gave up while it was queued.
+
+    Its request is still there to read, but may be minutes old: a refresh token that has since been used
+    elsewhere would look stolen. Over TCP a client that only half-closed looks the same, hence the age.
+    """
+    if sock.family == socket.AF_UNIX:
+        poll = select.poll()
+        poll.register(sock, select.POLLHUP)
+        return bool(poll.poll(0))
+    if sys.platform != "linux":
+        return False
+    state, quiet = _TCP_INFO.unpack(sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _TCP_INFO.size))
+    return bool(state != _ESTABLISHED and quiet >= 1000 * after_seconds)

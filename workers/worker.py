@@ -14,7 +14,7 @@ from workers.connection import Connection
 from workers.messages import Handler, Request, Response
 from workers.options import Generation
 from workers.pool import LEAVING_SECONDS, Phase, is_crowded
-from workers.sockets import accept
+from workers.sockets import accept, is_abandoned
 
 log = structlog.get_logger()
 
@@ -48,7 +48,8 @@ class Worker:
         die_in(0)
         self._board.post(self._seat, Phase.SPARE)
         self._pipes.wake_master()
-        accepted = await accept(listeners)
+        while is_abandoned((accepted := await accept(listeners)).sock, self._options.limits.queue_seconds):
+            accepted.sock.close()
         # No await since the accept: from here on, a request that has yet to arrive will still be served.
         self._retirement.protected = True
         self._allow(self._between_requests)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -71,7 +72,7 @@ async def keep(settings):
     try:
         await asyncio.Event().wait()
     finally:
-        record("keeper cancelled")
+        record("keeper cancelled", seconds_left=signal.getitimer(signal.ITIMER_REAL)[0])
 
 
 def load():

@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 from itertools import pairwise
 
 import psutil
@@ -11,6 +12,7 @@ import pytest
 
 from tests.workers.running import eventually, is_gone, under_load
 from workers import request_reload
+from workers.sockets import is_abandoned
 
 PATIENT = {"idle_seconds": 60}
 
@@ -237,6 +239,39 @@ def test_an_outage_causes_no_fork_storm_and_heals(start):
     assert all(b - a >= pause for (a, b), pause in zip(pairwise(attempts), (0.1, 0.2, 0.4), strict=True))
     (daemon.folder / "outage").unlink()
     assert daemon.get().status == 200
+
+
+def test_a_retired_keeper_has_as_long_as_a_request_to_finish_a_write(start):
+    daemon = start(keeper="idle", options={"timeout": 1000})
+    daemon.wait_for("keeper started")
+    daemon.reload()
+    assert daemon.wait_for("keeper cancelled")["seconds_left"] > 500
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's tcp_info")
+@pytest.mark.parametrize(("queue_seconds", "served"), [(0, 0), (1000, 1)])
+def test_a_request_is_dropped_if_its_client_gave_up_in_the_queue(start, queue_seconds, served):
+    limits = PATIENT | {"queue_seconds": queue_seconds}
+    daemon = start(options={"max_workers": 1, "spare_workers": 1}, limits=limits)
+    ahead, _ = daemon.begin("ahead")
+    daemon.connect().request("/hold/stale").close()
+    patient = daemon.connect().request()
+    for name in ("ahead", "stale"):
+        daemon.release(name)
+    ahead.close()
+    assert patient.answer().status == 200
+    assert len(daemon.events("holding", name="stale")) == served
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems report a half-close as a hang-up")
+def test_on_a_unix_socket_giving_up_is_told_from_having_sent_all():
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        theirs.sendall(b"a request")
+        theirs.shutdown(socket.SHUT_WR)
+        assert not is_abandoned(ours, 0)
+        theirs.close()
+        assert is_abandoned(ours, 0)
 
 
 def test_a_keeper_that_ends_is_restarted(start):

@@ -10,9 +10,10 @@ from contextlib import ExitStack
 import httpx2
 import pytest
 
+from server.app import built_in_paths
 from tests.support.nginx import SITE, free_ports, local_site, nginx, prepare
 from tests.workers.running import eventually, under_load
-from workers import Limits, Options
+from workers import Limits, Options, listen
 
 MEGABYTE = 1024 * 1024
 # So slow that no test earns another request while it runs.
@@ -46,7 +47,9 @@ def test_the_site_outlasts_our_requests_and_gives_up_idle_connections_first():
         return [int(value) for value in re.findall(directive + r" (\d+)s;", SITE.read_text())]
 
     assert max(seconds("keepalive_timeout")) + 2 <= Limits().idle_seconds
-    assert min(seconds("proxy_read_timeout")) > Options().timeout
+    for_sign_in, *others = sorted(seconds("proxy_read_timeout"))
+    assert min(others) > Options().timeout
+    assert for_sign_in + max(seconds("proxy_connect_timeout")) < 10
 
 
 def test_a_worker_is_kept_across_requests_and_a_401(proxy):
@@ -150,6 +153,14 @@ def test_a_post_goes_to_the_next_daemon_when_one_is_down(daemon):
             for url in ("/mcp", proxy.console_url) * 3:
                 assert client.post(url, content=b"{}").json()["bytes"] == 2
             assert f"127.0.0.1:{port}" in proxy.error_log.read_text()
+
+
+def test_sign_in_does_not_wait_for_a_daemon_that_is_down_behind_its_socket():
+    with listen("127.0.0.1", 0) as unserved:
+        port, sooner = unserved.getsockname()[1], [("proxy_read_timeout 7s", "proxy_read_timeout 10ms")]
+        with nginx(port, port, edits=sooner) as proxy, browser(proxy) as client:
+            for path in built_in_paths()["public"] - {"/mcp", "/mcp/"}:
+                assert client.post(path).status_code == 504, path
 
 
 def test_a_second_store_takes_a_renamed_copy_of_the_site(tmp_path):

@@ -112,12 +112,13 @@ def test_a_back_off_doubles_to_its_limit_and_is_forgotten():
     assert delays == [0.1, 0.2, 0.4, 0.8, 1, 1, 0.1]
 
 
-def test_after_a_stop_only_a_worker_with_a_connection_may_take_its_time():
-    run = Simulation(spare_workers=2, keeper=object()).settle()
+def test_after_a_stop_only_a_worker_with_a_connection_and_the_keeper_may_take_their_time():
+    run = Simulation(spare_workers=2, keeper=object(), timeout=50).settle()
     run.pool.observe(1, Phase.SERVING, 100)
     run.pool.stop()
     assert run.turn().retire == [1, 2, 3]
-    assert run.pool.plan(LEAVING_SECONDS + 1).kill == [2, 3]
+    assert run.pool.plan(LEAVING_SECONDS + 1).kill == [2]
+    assert run.pool.plan(51).kill == [2, 3]
     assert run.pool.plan(101).kill == [1, 2, 3]
 
 
