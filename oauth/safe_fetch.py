@@ -50,6 +50,9 @@ async def fetch(url: SplitResult, tls: ssl.SSLContext) -> Fetched:
                         return await _get(url, address, tls)
                     except (httpcore2.ConnectError, httpcore2.ConnectTimeout):
                         continue
+                    except AttributeError as error:  # what anyio on uvloop makes of an early reset
+                        if error.name != "getpeername":
+                            raise
     except (*_NETWORK_ERRORS, UnicodeError):  # the last from a name that DNS cannot hold
         pass
     raise FetchFailed("could not be fetched from a public HTTPS address")

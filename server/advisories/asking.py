@@ -11,6 +11,7 @@ import httpcore2
 from pydantic import BaseModel, ValidationError
 
 from server import __version__
+from server.errors import early_resets
 from server.settings import Settings
 
 T = TypeVar("T")
@@ -56,7 +57,10 @@ class Services:
 
     async def _try(self, url: str, host: str, form: Sequence[tuple[str, str]]) -> bytes | None:
         try:
-            with anyio.fail_after(min(SECONDS_FOR_ONE, self._deadline - anyio.current_time())):
+            with (
+                anyio.fail_after(min(SECONDS_FOR_ONE, self._deadline - anyio.current_time())),
+                early_resets(),
+            ):
                 return await self._fetch(url, host, form)
         except (OSError, httpcore2.NetworkError, httpcore2.ProtocolError):
             return None

@@ -11,6 +11,7 @@ import structlog
 from server.changes import records
 from server.changes.records import ChangeRecord
 from server.changes.verdict import Status
+from server.errors import early_resets
 from server.runtime import Links, Runtime
 from server.tools.kit.results import money
 
@@ -75,7 +76,7 @@ async def _post(runtime: Runtime, body: bytes) -> bool:
             f"sha256={hmac.digest(secret.get_secret_value().encode(), body, 'sha256').hex()}"
         )
     try:
-        with anyio.fail_after(_SECONDS):
+        with anyio.fail_after(_SECONDS), early_resets():
             async with (
                 httpcore2.AsyncConnectionPool(ssl_context=runtime.tls) as pool,
                 pool.stream(

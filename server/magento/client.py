@@ -14,6 +14,7 @@ import httpcore2
 import orjson
 
 from server import __version__
+from server.errors import ResetAtOnce, early_resets
 from server.magento import errors
 from server.magento.acting import Actor
 from server.magento.request import ALL_VIEWS, GRAPHQL, StoreRequest
@@ -183,15 +184,16 @@ class StoreClient:
             "User-Agent": f"Storehand/{__version__}",
         }
         try:
-            async with self._pool.stream(
-                method,
-                url,
-                headers=list(headers.items()),
-                content=content,
-                extensions={"timeout": {"connect": _CONNECT_SECONDS}},
-            ) as response:
-                return response, await _read_bounded(response)
-        except (httpcore2.ConnectError, httpcore2.ConnectTimeout) as error:
+            with early_resets():
+                async with self._pool.stream(
+                    method,
+                    url,
+                    headers=list(headers.items()),
+                    content=content,
+                    extensions={"timeout": {"connect": _CONNECT_SECONDS}},
+                ) as response:
+                    return response, await _read_bounded(response)
+        except (httpcore2.ConnectError, httpcore2.ConnectTimeout, ResetAtOnce) as error:
             origin = f"{site.scheme}://{site.netloc}"
             raise errors.Unreachable(f"Cannot reach the store at {origin}: {_why(error)}.") from None
         except (httpcore2.NetworkError, httpcore2.RemoteProtocolError, ssl.SSLError):

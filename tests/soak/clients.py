@@ -53,7 +53,7 @@ class Line:
             self._exchanges.append(Exchange(door, what, began, monotonic(), None, repr(error)))
             return None
         status = answer.status_code
-        is_error = status >= 400 or (door == "mcp" and answer.json()["result"].get("isError"))
+        is_error = status >= 400 or (door == "mcp" and _is_error(answer.json()))
         trouble = " ".join(answer.text.split())[:400] if is_error else None
         self._exchanges.append(Exchange(door, what, began, monotonic(), status, trouble))
         return None if status >= 500 or status == 429 else answer
@@ -71,7 +71,7 @@ class Client:
         if answer.status_code == 401:
             raise ConnectionLost(f"{what} got 401")
         assert answer.status_code == 200, answer.text
-        return answer.json()["result"]
+        return answer.json().get("result", {})  # without one, the daemon's log has a traceback
 
     async def call(self, tool, /, **arguments):
         """The same call again, until it has a result or a change's outcome."""
@@ -134,6 +134,10 @@ async def pair(line, admin):
     [code] = parse_qs(urlsplit(redirect.headers["location"]).query)["code"]
     form = CLAUDE | {"grant_type": "authorization_code", "code": code, "code_verifier": VERIFIER}
     return _expect(200, await line.ask("oauth", "redeem", "POST", "/token", data=form), used_up=400).json()
+
+
+def _is_error(message):
+    return "error" in message or message["result"].get("isError")
 
 
 def _expect(status, answer, used_up=None):
