@@ -28,6 +28,7 @@ OUTAGES = (
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
     asyncpg.InterfaceError,
+    asyncpg.InternalClientError,  # between a server's last words on an idle connection and its close
 )
 
 
@@ -58,7 +59,7 @@ async def connect(url: str) -> Connection:
             command_timeout=STATEMENT_SECONDS,
             server_settings={"application_name": "storehand"},
         )
-    except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+    except (*OUTAGES, asyncpg.PostgresError) as error:
         cause = str(error).partition("\n")[0] or f"no answer in {CONNECT_SECONDS} s"
         raise DatabaseUnavailable(f"Cannot reach the database: {cause}") from None
     # A wrong estimate would have a quick query compiled for a second. PgBouncer refuses this at start-up.
@@ -90,7 +91,7 @@ class Database:
 
     async def warm_up(self) -> None:
         """Without a database a worker still boots: it answers 503, and recovers by itself."""
-        with suppress(DatabaseUnavailable):
+        with suppress(*OUTAGES):
             await self.connection()
 
     def close(self) -> None:

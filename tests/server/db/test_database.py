@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from server.db.cluster import private_cluster
-from server.db.connection import Database, DatabaseUnavailable, connect, connected
+from server.db.connection import OUTAGES, Database, DatabaseUnavailable, connect, connected
 from server.db.migrate import migrate, migrations
 
 
@@ -60,3 +60,12 @@ async def test_an_unreachable_database_is_one_line_without_the_password(tmp_path
     with pytest.raises(DatabaseUnavailable, match=r"^Cannot reach the database: [^\n]+$") as caught:
         await connect(f"postgresql://someone:hunter2@/none?host={tmp_path}")
     assert "hunter2" not in str(caught.value)
+
+
+async def test_a_server_that_has_said_goodbye_but_not_yet_closed_is_an_outage(database_url):
+    db = await connect(database_url)
+    fields = b"SFATAL\0C57P01\0Mterminating connection due to administrator command\0\0"
+    db._protocol.data_received(b"E" + (len(fields) + 4).to_bytes(4) + fields)
+    with pytest.raises(OUTAGES, match="cannot switch"):
+        await db.execute("SELECT 1")
+    db.terminate()
