@@ -4,7 +4,7 @@ PYTEST := PYTHONDONTWRITEBYTECODE= PATH="$(CURDIR)/.tools/bin:$$PATH" $(BIN)/pyt
 # One more than there are cores, since many tests wait on a process or a deadline.
 TEST_PROCESSES = $$(($$(getconf _NPROCESSORS_ONLN) + 1))
 
-.PHONY: help setup test-setup demo test test-long test-live bench lint docs
+.PHONY: help setup test-setup demo test test-long test-live bench soak lint docs
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -27,6 +27,11 @@ test-live: test-setup ## Run the tests marked `live` on a real, disposable store
 
 bench: setup ## Measure speed and memory
 	$(BIN)/python -m tests.bench $(ARGS)
+
+soak: setup ## Run two daemons under load and faults, then the long fuzz; ARGS: --seconds, --seed
+	@scripts/system-packages.sh nginx
+	$(BIN)/python -m tests.soak $(ARGS)
+	$(PYTEST) -m long tests/fuzz
 
 lint: .venv/installed ## Check style, types and the direction of imports
 	@scripts/system-packages.sh phpcs

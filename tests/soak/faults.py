@@ -58,18 +58,23 @@ class Faults:
         await asyncio.gather(*(unit.reload() for unit in self.reloaded), self.load.newcomer())
 
     async def crowd(self):
-        crowd = Crowd(self.rig.proxy)
+        crowd, sizes = Crowd(self.rig.proxy), []
 
         async def gathered():
-            return crowd.size >= judges.CROWD
+            return crowd.has_gathered and crowd.size >= judges.CROWD
+
+        async def watch():
+            while True:
+                sizes.append(crowd.size)
+                await asyncio.sleep(0.1)
 
         async with meanwhile(*crowd.members()):
-            while crowd.fewest < judges.CROWD:  # nginx drops many at once, and then the visit does not count
-                await until(gathered)
-                crowd.fewest = crowd.size
-                await self.load.newcomer()
-            self.evidence.crowds.append(crowd.fewest)
-            await asyncio.sleep(self.seconds)
+            await until(gathered)
+            while min(sizes, default=0) < judges.CROWD:  # or the visit would prove nothing
+                sizes.clear()
+                async with meanwhile(watch()):
+                    await asyncio.gather(self.load.newcomer(), asyncio.sleep(self.seconds))
+            self.evidence.crowds.append(min(sizes))
 
     async def kill_workers(self):
         for _ in range(round(self.seconds)):

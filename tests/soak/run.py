@@ -87,7 +87,8 @@ async def _play(faults, name):
             await until(unit.is_up, 0.2)
         await faults.load.finish()
         await faults.load.newcomer()
-    episode.recovered = monotonic()
+        episode.recovered = monotonic()
+        await faults.load.finish()  # or the next fault would strike requests that count as this one's
     return episode
 
 
