@@ -13,7 +13,11 @@ from tests.support.layouts import AWKWARD, HERO, first, landing_page, node, walk
 from tests.support.random_layouts import any_node, any_values
 from tests.support.shop import unique
 
-pytestmark = [pytest.mark.live, pytest.mark.timeout(1500)]
+pytestmark = [
+    pytest.mark.live,
+    pytest.mark.skipif("not config.getoption('live')", reason="it takes a real store"),
+    pytest.mark.timeout(1500),
+]
 
 # The editor's own tree, less the lines of columns, which have no form.
 TYPES_ON_STAGE = """() => {
@@ -52,7 +56,8 @@ class Editor:
         """The stage must hold that tree: what the editor cannot read, it shows as one box of HTML."""
         page = self.page
         # A page's address needs a secret key, which the grid has.
-        await page.goto(await page.locator("#nav .item-cms-page > a").get_attribute("href"))
+        grid = await page.locator("#nav .item-cms-page > a").get_attribute("href")
+        await page.goto(f"{grid}?filters[identifier]={self.identifier}")
         row = page.locator("tr", has_text=self.identifier)
         await page.goto(await row.locator("a", has_text="Edit").get_attribute("href"))
         await page.locator('[data-index="content"] .fieldset-wrapper-title').first.click()
@@ -104,6 +109,15 @@ def style_ids(markup):
     return set(re.findall(r'data-pb-style="(\w+)', markup))
 
 
+def differing(found, wanted):
+    """Node by node, since a difference between two whole trees is unreadable."""
+
+    def flat(tree):
+        return [each | {"children": len(each.get("children", ()))} for each in walk(without_ids(tree))]
+
+    return [(one, other) for one, other in zip(flat(found), flat(wanted), strict=True) if one != other]
+
+
 @pytest.fixture
 async def editor(store, browser, assistant, shop):
     async with admin_in_chromium(store, browser) as page:
@@ -146,7 +160,7 @@ async def test_every_type_is_editable_and_comes_back_the_same(editor):
     assert await editor.save_each_form() == len([*walk(tree)])
     await editor.save()
 
-    assert without_ids(await editor.read()) == tree
+    assert not differing(await editor.read(), tree)
 
 
 async def test_any_values_come_back_the_same(editor):
@@ -160,7 +174,7 @@ async def test_any_values_come_back_the_same(editor):
     await editor.open(tree)
     await editor.save()
 
-    assert without_ids(await editor.read()) == tree
+    assert not differing(await editor.read(), tree)
 
 
 async def test_what_an_admin_made_is_read_and_survives_our_edits(editor):
@@ -193,4 +207,4 @@ async def test_what_an_admin_made_is_read_and_survives_our_edits(editor):
     first(tree, "heading")["text"] = "Screws"
     await editor.open(tree)
     await editor.save()
-    assert without_ids(await editor.read()) == without_ids(tree)
+    assert not differing(await editor.read(), tree)
