@@ -66,4 +66,4 @@ async def _repeat(runtime: Runtime, name: str, chore: Chore) -> None:
                 log.warning("database unavailable", chore=name, cause=str(error))
             except Exception:
                 log.exception("chore failed", chore=name)
-            await anyio.sleep(pause)
+            await links.client.rest(pause)

@@ -65,6 +65,13 @@ class StoreClient:
     async def __aexit__(self, *_: object) -> None:
         await self._pool.aclose()
 
+    async def rest(self, seconds: float) -> None:
+        """Waits. The pool closes a stale connection only at its next request, which may be days away."""
+        for connection in self._pool.connections:
+            if connection.is_idle() and (seconds >= _IDLE_SECONDS or connection.has_expired()):
+                await connection.aclose()
+        await anyio.sleep(seconds)
+
     async def send(self, request: StoreRequest, actor: Actor | None = None) -> Any:
         """The store's JSON answer, or a `StoreError`. Reads are tried again; writes never are."""
         began = monotonic()

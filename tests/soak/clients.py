@@ -23,7 +23,7 @@ class ConnectionLost(Exception):
 
 
 class BeginAgain(Exception):
-    """A step of pairing that works only once has worked, and its answer was lost."""
+    """A step of pairing that works only once has lost its answer."""
 
 
 class Line:
@@ -39,13 +39,13 @@ class Line:
     async def ask(self, door, what, method, url, **options):
         """The first answer that is not "try later". Its `repeated` says whether it took more than one try."""
         repeated = False
-        while (answer := await self._try(door, what, method, url, options)) is None:
+        while (answer := await self.ask_once(door, what, method, url, **options)) is None:
             repeated = True
             await asyncio.sleep(PAUSE_SECONDS)
         answer.repeated = repeated
         return answer
 
-    async def _try(self, door, what, method, url, options):
+    async def ask_once(self, door, what, method, url, **options):
         began = monotonic()
         try:
             answer = await self.http.request(method, url, **options)
@@ -130,18 +130,21 @@ async def pair(line, admin):
     page = _expect(200, await line.ask("oauth", "authorize", "GET", authorize_url(""))).text
     await admin.approve(re.search(r'id="pairing-code"[^>]*>(\w+)<', page)[1])
     status_url = html.unescape(re.search(r'data-status-url="([^"]+)"', page)[1])
-    redirect = _expect(303, await line.ask("oauth", "redirect", "GET", status_url), used_up=410)
-    [code] = parse_qs(urlsplit(redirect.headers["location"]).query)["code"]
+    redirect = await line.ask("oauth", "redirect", "GET", status_url)
+    if redirect.status_code == 410:  # we have repeated the request, or nginx has
+        raise BeginAgain
+    [code] = parse_qs(urlsplit(_expect(303, redirect).headers["location"]).query)["code"]
     form = CLAUDE | {"grant_type": "authorization_code", "code": code, "code_verifier": VERIFIER}
-    return _expect(200, await line.ask("oauth", "redeem", "POST", "/token", data=form), used_up=400).json()
+    # RFC 6749 §4.1.2: a client never sends a code twice.
+    if (redeemed := await line.ask_once("oauth", "redeem", "POST", "/token", data=form)) is None:
+        raise BeginAgain
+    return _expect(200, redeemed).json()
 
 
 def _is_error(message):
     return "error" in message or message["result"].get("isError")
 
 
-def _expect(status, answer, used_up=None):
-    if answer.repeated and answer.status_code == used_up:
-        raise BeginAgain
+def _expect(status, answer):
     assert answer.status_code == status, answer.text
     return answer

@@ -1,6 +1,7 @@
 """What is done to the deployment. Each fault ends by itself, and mends nothing but its own cause."""
 
 import asyncio
+import math
 import signal
 from contextlib import suppress
 from dataclasses import dataclass
@@ -55,7 +56,8 @@ class Faults:
         return faults | ({"master killed": self.kill_master} if self.restarted else {})
 
     async def reload(self):
-        await asyncio.gather(*(unit.reload() for unit in self.reloaded), self.load.newcomer())
+        for _ in range(math.ceil(self.seconds / 2)):
+            await asyncio.gather(*(unit.reload() for unit in self.reloaded), self.load.newcomer())
 
     async def crowd(self):
         crowd, sizes = Crowd(self.rig.proxy), []

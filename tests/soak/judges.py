@@ -68,7 +68,7 @@ def oauth_in_time(seen):
     ]
     figures = (
         f"{len(asked):,} requests; median {1000 * seconds[len(seconds) // 2]:.0f} ms, "
-        f"slowest {seconds[-1]:.1f} s; {len(_failed(asked))} answers were a 5xx"
+        f"slowest {seconds[-1]:.1f} s; {len(_failed(asked))} answers were errors"
     )
     return Verdict(f"OAuth answers within {OAUTH_SECONDS} s", figures, breaches)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import asynccontextmanager
+from itertools import chain
 from random import Random
 from time import monotonic
 
@@ -25,7 +26,8 @@ async def full_soak(folder, seconds, seed, report):
         began = monotonic()
         for half in (1, 2):
             async with faults.load.flowing():
-                for name in _rounds(faults, until_time=began + half * seconds / 2):
+                # A master's first reload adds the room for two generations, so none is measured before it.
+                for name in chain(_rounds(faults, until_time=began + half * seconds / 2), [judges.RELOAD]):
                     report(await _play(faults, name))
             async with _patience(faults):
                 await faults.load.finish()

@@ -180,6 +180,14 @@ class TestFailures:
             await send(store.settings | {"store_timeout": 0.1}, request_)
         assert len(demo.requests) <= 1
 
+    async def test_a_rest_closes_the_connections_that_would_go_stale(self, client, monkeypatch):
+        monkeypatch.setattr(client_module, "_IDLE_SECONDS", 0)
+        await client.send(MODULES())
+        [connection] = client._pool.connections
+        await client.rest(0)
+        assert connection.is_closed()
+        assert "Magento_Catalog" in await client.send(MODULES())
+
     async def test_maintenance_is_named(self, client, demo):
         demo.maintenance = True
         with pytest.raises(errors.Unreachable, match="maintenance mode"):
