@@ -50,6 +50,6 @@ def _identifiers(value: Any) -> Iterator[str]:
         for each in value:
             yield from _identifiers(each)
     elif isinstance(value, Result):
-        fields = dict(value)
+        fields = vars(value)  # `dict()` would take a field called `keys` for the method
         named = [f"{name} {fields[name]}" for name in fields if name in _IDENTIFIERS and fields[name]]
         yield from named[:1] or _identifiers(list(fields.values()))

@@ -65,3 +65,12 @@ async def test_the_log_is_searched_by_change_admin_and_day(server, assistant, sh
         await entries(auditor, event="change_", admin=newest["admin"], created_to=newest["at"][:10]) == found
     )
     assert await entries(auditor, event="%") == await entries(auditor, created_to="2001-01-01") == []
+
+
+@pytest.mark.companion
+async def test_a_result_with_a_field_called_keys_is_logged(server, assistant):
+    server.configure(audit_reads="all")
+    assert "keys" in await assistant.call("get_catalog_price_rule", rule=1)
+    assert [each["detail"]["tool"] for each in await entries(assistant, event="read")] == [
+        "get_catalog_price_rule"
+    ]

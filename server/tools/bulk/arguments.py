@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from server.changes.batches.kind import MOST_ROWS
 from server.files.options import SheetOptions
-from server.tools.kit.args import Amount, Args, FileId, Sku, StoreName, Text, WithFiles
+from server.tools.kit.args import PLAIN, Amount, Args, FileId, Sku, StoreName, Text, WithFiles
 from server.tools.products.filters import ProductFilter
 from server.tools.products.values import AttributeValue, Status
 
@@ -20,8 +20,8 @@ def _day(given: object) -> date:
 
 _AS_TEXT = WithJsonSchema({"type": "string"})
 Day = Annotated[date, BeforeValidator(_day), _AS_TEXT]
-Signed = Annotated[Decimal, Field(max_digits=12, decimal_places=4), _AS_TEXT]
-Ending = Annotated[Decimal, Field(ge=0, lt=1, decimal_places=2), _AS_TEXT]
+Signed = Annotated[Decimal, Field(max_digits=12, decimal_places=4), PLAIN, _AS_TEXT]
+Ending = Annotated[Decimal, Field(ge=0, lt=1, decimal_places=2), PLAIN, _AS_TEXT]
 Names = Annotated[
     list[Text], Field(max_length=50), WithJsonSchema({"type": "array", "items": {"type": "string"}})
 ]
@@ -61,7 +61,7 @@ class ProductRow(Fields):
 
 
 class Sale(Args):
-    percent_off: Annotated[Decimal, Field(gt=0, lt=100, decimal_places=4), _AS_TEXT] | None = None
+    percent_off: Annotated[Decimal, Field(gt=0, lt=100, decimal_places=4), PLAIN, _AS_TEXT] | None = None
     amount_off: Annotated[Amount, Field(gt=0)] | None = None
     ending: Ending | None = None
     """Such as .99; rounds down."""

@@ -29,6 +29,7 @@ from server.privacy import PSEUDONYM
 
 _MOST_PROBLEMS = 5
 _MOST_NAME_WORDS = 5
+_MOST_PLACES = 4
 
 
 class Args(BaseModel):
@@ -107,10 +108,20 @@ def _local_time(text: str) -> str:
     return text
 
 
+def _plain(number: Decimal) -> Decimal:
+    """Limits on digits pass over zeros, and `0e-999999999` written out takes a gigabyte."""
+    exponent = int(number.as_tuple().exponent)
+    return round(number, min(max(-exponent, 0), _MOST_PLACES)) + 0  # the sum has no minus before a zero
+
+
+# Follows the limits of every decimal argument.
+PLAIN = AfterValidator(_plain)
 Text = Annotated[str, Field(min_length=1, max_length=255)]
 Sku = Annotated[str, Field(min_length=1, max_length=64)]
 # Numbers are accepted too.
-Amount = Annotated[Decimal, Field(ge=0, max_digits=16, decimal_places=4), WithJsonSchema({"type": "string"})]
+Amount = Annotated[
+    Decimal, Field(ge=0, max_digits=16, decimal_places=4), PLAIN, WithJsonSchema({"type": "string"})
+]
 Id = Annotated[int, Field(ge=1, lt=2**32)]
 StoreName = Annotated[Text | None, Field(description="A store view's code, domain or URL.")]
 LocalTime = Annotated[str, AfterValidator(_local_time)]

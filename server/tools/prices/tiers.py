@@ -13,7 +13,7 @@ from server.magento.model import StoreModel
 from server.magento.paging import Record
 from server.magento.reader import StoreReader, together
 from server.magento.routes import catalog, prices
-from server.tools.kit.args import Amount, Args, Sku, Text, UndoOnly
+from server.tools.kit.args import PLAIN, Amount, Args, Sku, Text, UndoOnly
 from server.tools.kit.results import Money, Result
 from server.tools.kit.tool import Toolset
 from server.tools.prices import tier_rows
@@ -36,7 +36,7 @@ class OneProduct(Args):
 
 
 class WhichTier(Args):
-    from_quantity: Annotated[Decimal, Field(ge=1, lt=LARGEST_QUANTITY, decimal_places=4), _NUMBER]
+    from_quantity: Annotated[Decimal, Field(ge=1, lt=LARGEST_QUANTITY, decimal_places=4), PLAIN, _NUMBER]
     customer_group: Text = "all"
     website: Text | None = None
     """Only where prices are set by website. All websites by default."""
@@ -45,7 +45,7 @@ class WhichTier(Args):
 class Tier(WhichTier):
     price: Amount | None = None
     """For each unit, in the base currency."""
-    percent_off: Annotated[Decimal, Field(gt=0, le=100, decimal_places=2), _NUMBER] | None = None
+    percent_off: Annotated[Decimal, Field(gt=0, le=100, decimal_places=2), PLAIN, _NUMBER] | None = None
 
     @model_validator(mode="after")
     def _has_one_offer(self) -> Self:

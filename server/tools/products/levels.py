@@ -15,6 +15,7 @@ from server.magento.model import StoreModel
 from server.magento.paging import Record
 from server.magento.reader import StoreReader, together
 from server.magento.routes import stock
+from server.tools.kit.args import PLAIN
 from server.tools.products.values import PARENT_TYPES
 
 ROUTES = (stock.SOURCE_ITEMS, stock.STOCK_ITEM, stock.LOW_STOCK)
@@ -23,6 +24,7 @@ LARGEST_QUANTITY = 99_999_999  # that Magento's columns hold
 Count = Annotated[
     Decimal,
     Field(ge=-LARGEST_QUANTITY, le=LARGEST_QUANTITY, decimal_places=4),
+    PLAIN,
     WithJsonSchema({"type": "number"}),
 ]
 

@@ -15,7 +15,7 @@ from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import promotions
 from server.tools.addresses import Line
-from server.tools.kit.args import Args, Text
+from server.tools.kit.args import PLAIN, Args, Text
 from server.tools.promotions import clauses, lookup, nodes, trees
 from server.tools.promotions.clauses import Form
 
@@ -38,7 +38,7 @@ def typeable(text: str) -> str:
 
 Day = Annotated[str, AfterValidator(_day)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-Size = Annotated[Decimal, Field(ge=0, lt=10**8, decimal_places=4), WithJsonSchema({"type": "string"})]
+Size = Annotated[Decimal, Field(ge=0, lt=10**8, decimal_places=4), PLAIN, WithJsonSchema({"type": "string"})]
 _Few = Annotated[int, Field(ge=1, le=10_000)]
 _Names = Annotated[list[Text], Field(min_length=1, max_length=300)]
 

@@ -23,7 +23,7 @@ from server.magento.errors import MissingPermission
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog
-from server.tools.kit.args import Args, Id, Text
+from server.tools.kit.args import PLAIN, Args, Id, Text
 from server.tools.kit.results import quantity
 from server.tools.sales import lines
 from server.tools.sales.lines import amount, parts_of, top_lines
@@ -31,7 +31,9 @@ from server.tools.sales.lines import amount, parts_of, top_lines
 _MOST_LISTED = 10
 _SHIPS_SEPARATELY = "1"
 
-Qty = Annotated[Decimal, Field(gt=0, max_digits=12, decimal_places=4), WithJsonSchema({"type": "number"})]
+Qty = Annotated[
+    Decimal, Field(gt=0, max_digits=12, decimal_places=4), PLAIN, WithJsonSchema({"type": "number"})
+]
 
 
 class Item(Args):

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, WithJsonSchema
 
 from server.magento.paging import Record
-from server.tools.kit.args import Args
+from server.tools.kit.args import PLAIN, Args
 from server.tools.kit.results import quantity
 from server.tools.products.levels import LARGEST_QUANTITY, Count, amount
 
 Backorders = Literal["no", "yes", "yes_and_tell_the_customer"]
 Units = Annotated[
-    Decimal, Field(ge=0, le=LARGEST_QUANTITY, decimal_places=4), WithJsonSchema({"type": "number"})
+    Decimal, Field(ge=0, le=LARGEST_QUANTITY, decimal_places=4), PLAIN, WithJsonSchema({"type": "number"})
 ]
 Value = bool | str | int | float
 

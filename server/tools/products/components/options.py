@@ -9,7 +9,7 @@ from server.magento.names import suggest
 from server.magento.paging import Record
 from server.magento.reader import StoreReader
 from server.magento.routes import catalog
-from server.tools.kit.args import Args, Id, Text
+from server.tools.kit.args import PLAIN, Args, Id, Text
 from server.tools.kit.results import Money, Result, quantity
 from server.tools.kit.tool import Toolset
 from server.tools.products import values
@@ -62,7 +62,8 @@ class CustomOptions(Result):
 class Terms(Args):
     position: Position | None = None
     price: (
-        Annotated[Decimal, Field(max_digits=14, decimal_places=4), WithJsonSchema({"type": "string"})] | None
+        Annotated[Decimal, Field(max_digits=14, decimal_places=4), PLAIN, WithJsonSchema({"type": "string"})]
+        | None
     ) = None
     """Added to the product's price; may be negative."""
     price_type: PriceType | None = None

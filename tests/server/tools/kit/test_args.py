@@ -2,15 +2,19 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 import pytest
+from pydantic import TypeAdapter
 
+from server import app
 from server.errors import ToolError
 from server.magento.criteria import Criteria, Filter
 from server.tools.kit.args import (
+    PLAIN,
     Amount,
     Args,
     LocalTime,
     PersonalSearch,
     Sku,
+    _in_an_undo,
     check_text,
     matching,
     parse_args,
@@ -124,3 +128,31 @@ def test_a_period_is_local_and_includes_both_ends(first, last, start, end):
 def test_a_backward_period_is_refused():
     with pytest.raises(ToolError, match=r"ends .* before it begins"):
         where_between(Criteria(), "at", "2026-01-05", "2026-01-04", CHICAGO)
+
+
+@pytest.mark.parametrize(
+    ("given", "taken"),
+    [
+        *(("19.90", "19.90"), ("1e3", "1000"), ("-0", "0"), ("0e999999999", "0")),
+        *(("0e-999999999", "0.0000"), ("1." + "0" * 50, "1.0000")),
+    ],
+)
+def test_a_decimal_is_taken_in_plain_digits(given, taken):
+    assert str(parse(price=given).price) == taken
+
+
+def test_so_is_every_decimal_that_a_caller_can_give_a_tool():
+    enough = (PLAIN.func, _in_an_undo)
+
+    def bare_decimals(schema):
+        if isinstance(schema, list | tuple):
+            return sum(map(bare_decimals, schema))
+        if not isinstance(schema, dict):
+            return 0
+        if schema.get("type") == "function-after" and schema["function"]["function"] in enough:
+            return 0
+        return (schema.get("type") == "decimal") + bare_decimals(list(schema.values()))
+
+    assert bare_decimals(TypeAdapter(list[Decimal]).core_schema) == 1
+    tools = app.catalogue().values()
+    assert [tool.name for tool in tools if bare_decimals(tool.args.__pydantic_core_schema__)] == []
