@@ -34,6 +34,8 @@ _WIDGETS = {
     r"Magento\Catalog\Block\Category\Widget\Link": ({_LINK_TEMPLATE}, {"id_path"}),
     r"Magento\Catalog\Block\Product\Widget\Link": ({_LINK_TEMPLATE}, {"id_path"}),
 }
+# A product list's "less than", which begins no tag.
+_COMPARISON = re.compile(r"`operator`:`&lt;=?`")
 _WORDING = re.compile(r"""^trans\s*(["'])(?:\\.|(?!\1)[^\\])*\1""", re.DOTALL)
 _INERT = re.compile(r"else|trans")
 _ACCOUNT_KEY = re.compile(r"\.\s*(get)?(rp_?token|confirmation)\b", re.IGNORECASE)
@@ -102,6 +104,7 @@ def _rendering(directive: str) -> str | None:
         return _address(name[1], given)
     templates, others = _WIDGETS.get(given.get("type", ""), ((), ()))
     is_known = given.get("template") in templates and {*given} <= {"type", "template", "type_name", *others}
+    given["conditions_encoded"] = _COMPARISON.sub("``", given.get("conditions_encoded", ""))
     return RENDERED if is_known and not any("<" in decoded(each) for each in given.values()) else None
 
 

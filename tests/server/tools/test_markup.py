@@ -3,6 +3,7 @@ import pytest
 from server.tools.markup import code_in, new_code
 from tests.support.cms import add
 from tests.support.content import visit
+from tests.support.layouts import node, written
 
 BLOCK = (
     r'{{widget type="Magento\Cms\Block\Widget\Block" '
@@ -167,3 +168,12 @@ def test_only_what_was_not_there_is_new():
     assert new_code(before, "{{config path=\"c\"}}<script>\nb()</script><p class=d onclick='a()'>y</p>") == []
     for old, new in (("a()", "e()"), ("b()", "b();e()"), ("<script>", "<script src=e>"), ('"c"', '"e"')):
         assert len(new_code(before, before.replace(old, new))) == 1
+
+
+@pytest.mark.parametrize("operator", ["==", "!=", ">=", "<=", ">", "<", "{}", "!{}", "()", "!()"])
+def test_no_comparison_in_a_product_list_is_code(operator):
+    condition = {"attribute": "price", "operator": operator, "value": "20"}
+    markup = written([node("row", node("products", conditions=[condition]))])
+    assert not code_in(markup)
+    assert not code_in(markup, is_block=True)
+    assert code_in(markup.replace("`20`", "`&lt;b`"))
