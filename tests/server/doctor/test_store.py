@@ -20,7 +20,8 @@ def demo_options():
 
 async def test_without_the_companion_it_says_what_that_would_add(products_only):
     lines = await findings(store_checks.examine_store, **products_only.settings)
-    count = sum(map(len, tools_by_area(app.catalogue()).values()))
+    areas = tools_by_area(app.catalogue())
+    count = sum(map(len, areas.values())) - len(areas["returns"])  # the store has no such extension
     assert f"It would add {count} tools" in one(lines, "note Companion")
     assert IMPROVEMENTS[0] in one(lines, "note Companion")
     assert one(lines, "note Permissions: The integration lacks Magento_Sales::actions_view")

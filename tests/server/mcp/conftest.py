@@ -18,7 +18,7 @@ def mcp_daemon(postgres):
     settings |= {"allow_dynamic_registration": True, "allow_loopback_redirects": True}
     with (
         postgres.database() as database_url,
-        running_demo_store(orders=30, companion=True) as demo,
+        running_demo_store(orders=30, companion=True, rma="MageOS_RMA") as demo,
         running_daemon(database_url, store := Store(demo.base_url, asdict(KEYS), demo), **settings) as daemon,
     ):
         daemon.store, daemon.database_url, daemon.token = store, database_url, owner_token(database_url)

@@ -3,10 +3,12 @@ from tests.support.cms import add, stored
 from tests.support.shop import unique
 
 _RENUMBERED = ("id", "creation_time")
+# No save puts a NULL back, so a missing layout would return as "", which Magento takes for the same.
+_AS_IN_THE_ADMIN_PANEL = {"page": {"page_layout": "1column"}, "block": {}}
 
 
 async def _existing(shop, kind, renumbered=(), **arguments):
-    identifier = (await add(shop, kind, scope="default"))["identifier"]
+    identifier = (await add(shop, kind, scope="default", **_AS_IN_THE_ADMIN_PANEL[kind]))["identifier"]
     return Example({kind: identifier, **arguments}, lambda: stored(shop, kind, identifier), renumbered)
 
 
