@@ -19,7 +19,7 @@ from server.plugins import guarding, listening
 from server.session import Busy, Forbidden, Session, UnknownTool
 from server.tools.kit.args import Confirmation, check_text
 from server.tools.kit.pages import Savable
-from server.tools.kit.results import Result, present
+from server.tools.kit.results import Result, present, present_error
 from server.tools.kit.tool import ReadTool, ServiceTool, Tool, WriteTool
 
 
@@ -75,7 +75,7 @@ async def _answer(
     except ToolError as error:
         if note:
             note(error)
-        return Answer(error=mask.text(str(error)) if mask else str(error), cause=error)
+        return Answer(error=present_error(error, mask), cause=error)
     if note:
         note(result)
     return Answer(present(result, mask), failed=isinstance(result, Outcome) and result.failed)

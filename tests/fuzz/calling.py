@@ -105,7 +105,7 @@ class Caller:
         if len(text.encode()) > MAX_RESULT_BYTES:
             self.run.fault(f"an oversized answer from {name}", text[:200])
         if data := result.get("structuredContent"):
-            self.run.outcomes[data["status"] if "changes" in data and name != "get_change" else "read"] += 1
+            self.run.outcomes[data["status"] if {"changes", "status"} <= data.keys() else "read"] += 1
             self.lore.learn(data)
             if self.run.is_long and not name.endswith("_ability"):
                 self._check_against_schema(name, data)

@@ -83,3 +83,11 @@ async def test_a_time_to_apply_is_never_dropped_on_the_way(assistant, shop):
     assert "Unknown argument apply_at" in await assistant.refusal(
         "execute_ability", name="apply_change", plan_id=at_once["plan_id"], apply_at=day
     )
+
+
+async def test_an_error_that_quotes_a_huge_argument_is_cut_in_the_middle(assistant):
+    name, arguments = "inventory_api.source_item_repository.get_list", {"store": "a " * 100_000}
+    refusal = await assistant.refusal("read_ability", name=name, arguments=arguments)
+    assert len(refusal) < 10_000
+    assert refusal.startswith("No store view 'a a")
+    assert "default" in refusal[-200:]

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, PlainSerializer
 from server.privacy import Mask
 
 MAX_RESULT_BYTES = 60_000
+_LONGEST_ERROR = 8_000  # characters, of up to 6 bytes each in JSON
 _ROOM_FOR_NOTES = 2_000
 _LONG_TEXT_BYTES = 2_000
 _FEW_PARTS = 4
@@ -81,6 +82,14 @@ def present(result: Result, mask: Mask | None) -> dict[str, Any]:
             return data
         if not result.shorten((MAX_RESULT_BYTES - _ROOM_FOR_NOTES) / size):
             return _cut(data, result)
+
+
+def present_error(error: Exception, mask: Mask | None) -> str:
+    """An error may quote input of any size. Its start says what is wrong, and its end what to do."""
+    text = mask.text(str(error)) if mask else str(error)
+    if len(text) <= _LONGEST_ERROR:
+        return text
+    return f"{text[: _LONGEST_ERROR // 2]}…{text[-_LONGEST_ERROR // 2 :]}"
 
 
 def _cut(data: dict[str, Any], result: Result) -> dict[str, Any]:
