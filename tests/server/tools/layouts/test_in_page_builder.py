@@ -25,6 +25,7 @@ TYPES_ON_STAGE = """() => {
     const names = each => (each.children?.() ?? []).flatMap(child => [child.config.name, ...names(child)]);
     return names(stage.rootContainer).filter(name => name != 'column-line');
 }"""
+GEARS = ".pagebuilder-stage .edit-content-type"
 IN_THE_PANEL = (
     *("Heading", "Text", "Buttons", "Divider", "HTML Code", "Image", "Video", "Banner", "Slider", "Map"),
     *("Block", "Products", "Tabs", "Columns"),
@@ -64,13 +65,15 @@ class Editor:
         await page.get_by_role("button", name="Edit with Page Builder").click()
         await page.locator(".stage-full-screen .pagebuilder-root-container").wait_for()
         await expect(page.locator(".pagebuilder-stage-loading:visible")).to_have_count(0)
-        assert await page.evaluate(TYPES_ON_STAGE) == [KINDS[each["type"]].stored_as for each in walk(tree)]
+        types = [KINDS[each["type"]].stored_as for each in walk(tree)]
+        assert await page.evaluate(TYPES_ON_STAGE) == types
+        await expect(page.locator(GEARS)).to_have_count(len(types), timeout=120_000)  # it draws them later
 
     async def save_each_form(self):
         """Returns how many there were. A form closes only if it accepts its values."""
         page = self.page
         form = page.locator(".pagebuilder_modal_form_pagebuilder_modal_form_modal._show")
-        gears = await page.locator(".pagebuilder-stage .edit-content-type").element_handles()
+        gears = await page.locator(GEARS).element_handles()
         for gear in gears:
             await gear.dispatch_event("click")  # it shows only under the pointer, or in the tab that is open
             await form.locator('[name="css_classes"]').wait_for(state="attached")
