@@ -9,6 +9,7 @@ from server.magento.criteria import Criteria
 from server.magento.paging import Record
 from server.magento.reader import StoreReader, together
 from server.magento.routes import catalog, cms
+from server.tools.layouts import conditions
 from server.tools.products.values import STATUSES, VISIBILITIES
 
 # By field: what it names, where that is searched, by which column, that column's name in the answer,
@@ -32,7 +33,8 @@ async def missing(store: StoreReader, root: Node) -> list[str]:
         for field, key in _named_by(node):
             named[field][key] = node
     found = await together(*(_missing(store, field, nodes) for field, nodes in named.items()))
-    return [warning for each in found for warning in each][:_MOST_NAMED]
+    warnings = [warning for each in found for warning in each]
+    return [*warnings, *await conditions.doubts(store, root)][:_MOST_NAMED]
 
 
 def _named_by(node: Node) -> Iterator[tuple[str, str]]:
@@ -41,6 +43,9 @@ def _named_by(node: Node) -> Iterator[tuple[str, str]]:
     for field, value in (new | (new["link"] if isinstance(new.get("link"), dict) else {})).items():
         if field in _TARGETS:
             yield from ((field, str(each)) for each in (value if isinstance(value, list) else [value]))
+    for condition in conditions.added_to(node):
+        if condition["attribute"] == "category_ids":
+            yield from (("category_id", each) for each in conditions.operands(condition))
 
 
 async def _missing(store: StoreReader, field: str, nodes: dict[str, Node]) -> list[str]:

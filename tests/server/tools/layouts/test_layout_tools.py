@@ -171,6 +171,32 @@ async def test_what_the_store_lacks_is_warned_of(assistant, place, shelves):
     assert "cms-full-width" in warnings[-1]
 
 
+async def test_a_condition_that_cannot_hold_is_warned_of(assistant, place, shop):
+    at, _ = await place("page", "")
+    colour = (await shop.send("GET", "products/attributes/{}", "color"))["options"][1]
+
+    async def warnings(*rules):
+        conditions = [dict(zip(("attribute", "operator", "value"), each, strict=True)) for each in rules]
+        layout = [node("row", node("products", conditions=conditions))]
+        return (await assistant.preview(WRITE, **at, layout=layout))["warnings"]
+
+    assert not await warnings(
+        *(("price", "<", 49.5), ("color", "()", [colour["value"]]), ("name", "{}", "Pack")),
+        *(("category_ids", "()", "3, 4"), ("attribute_set_id", "==", 4)),
+    )
+    category, misspelt, price, label = await warnings(
+        *(("prise", "<", 50), ("price", "<", "$50"), ("color", "==", colour["label"])),
+        ("category_ids", "()", [3, 987654]),
+    )
+    where = "products at layout[0].children[0]"
+    assert category == f"There is no category with the id 987654, which {where} names."
+    assert misspelt.startswith(
+        f"In a condition of {where}, there is no product attribute 'prise'. Did you mean 'price'"
+    )
+    assert price.endswith("price is compared with '$50', which is not a plain number.")
+    assert label.endswith(f"no option with the id {colour['label']!r}. Give its id, {colour['value']}.")
+
+
 @pytest.mark.live
 async def test_what_shoppers_would_not_see_is_warned_of(assistant, place, shop, shelves):
     at, _ = await place("page", "")
