@@ -207,13 +207,15 @@ def _row_status(status: Status) -> str:
 
 
 async def _twins(db: Connection, change: ChangeRecord) -> list[str]:
+    """An undo may send just what was sent before the change that it undoes, and that is no repeat."""
     twins = await db.fetch(
         """SELECT id, status, ceil(date_part('epoch', now() - created_at) / 60)::integer FROM changes
            WHERE likeness = $1 AND id <> $2 AND created_at > now() - interval '24 hours' AND undone_by IS NULL
+             AND created_at > coalesce((SELECT created_at FROM changes WHERE id = $3), '-infinity')
              AND status IN ('awaiting_approval', 'scheduled', 'queued', 'running', 'applying', 'applied',
                             'partly_applied', 'outcome_unknown')
            ORDER BY created_at DESC LIMIT 1""",
-        *(change.likeness, change.id),
+        *(change.likeness, change.id, change.undoes),
     )
     return [
         f"An identical change, {twin}, was asked for within the last {minutes} min and is {status}. Make "

@@ -82,6 +82,13 @@ async def test_two_plans_for_the_same_refund_do_not_both_go_through_unseen(assis
     assert len(memos(demo, paid_order)) == 1
 
 
+async def test_an_undo_is_not_taken_for_a_repeat_of_the_edit_that_it_goes_back_to(assistant):
+    await assistant.apply("update_cms_page", page="about-us", title="First")
+    second = await assistant.apply("update_cms_page", page="about-us", title="Second")
+
+    assert (await assistant.preview("undo_change", change_id=second["change_id"]))["warnings"] == []
+
+
 async def test_an_answer_of_200_that_did_nothing_is_a_failure(assistant, number, demo):
     preview = await assistant.preview("hold_order", order=number)
     demo.inject(Fault(answer=Response.json(True)), is_write)
