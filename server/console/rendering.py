@@ -25,7 +25,8 @@ _STYLE = _joined(".css") + charts.asset("chart.css")
 _SCRIPT = charts.asset("chart.js") + _joined(".js")
 
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
-_AREA_NAMES = {"cms": "CMS", "gdpr": "GDPR", "config": "Configuration", "ops": "Operations"}
+_AREA_NAMES = {"config": "Configuration", "ops": "Operations"}
+_ACRONYMS = {"cms", "gdpr", "rma", "sku", "totp", "url"}
 
 
 def _hash_source(inline: str) -> str:
@@ -72,7 +73,8 @@ def amount(money: str) -> str:
 
 
 def in_words(name: str) -> str:
-    return name.replace("_", " ").strip().capitalize()
+    words = name.replace("_", " ").strip().capitalize().split(" ")
+    return " ".join(each.upper() if each.lower() in _ACRONYMS else each for each in words)
 
 
 def area_name(area: str) -> str:
