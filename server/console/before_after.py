@@ -6,7 +6,7 @@ list, since a hint such as `dns-prefetch` escapes both, and so that what is left
 
 import re
 from collections.abc import Collection, Iterator
-from html import escape
+from html import escape, unescape
 from html.parser import HTMLParser
 from importlib.resources import files
 from typing import NamedTuple
@@ -31,6 +31,8 @@ _KEPT_ATTRIBUTE = re.compile(r"class|style|id|dir|align|colspan|rowspan|data-(co
 _MARKED = {"img": "Image", "iframe": "Frame", "video": "Video", "audio": "Audio", "script": "Script, not run"}
 _MARKED |= {name: name.capitalize() for name in ("form", "input", "object", "embed", "svg", "link", "meta")}
 _DIRECTIVE_NUMBER = re.compile("\0([0-9]+)\0")
+_CONDITION = re.compile(r"`attribute`:`(\w*)`,`operator`:`([^`]*)`,`value`:\[?`([^`]*)`")
+_OPERATORS = {"==": "is", "!=": "is not", "()": "in", "!()": "not in", "^[^]": "has", "!^[^]": "lacks"}
 _IS_HTML = re.compile(r"<[a-zA-Z][^<>]*>|\{\{(?:widget|block) ")
 # A backslash could spell any of the others.
 _LOADS = re.compile(r"url\s*\(|image-set\s*\(|@import|[\\<]", re.IGNORECASE)
@@ -163,7 +165,9 @@ def _described(directive: str) -> tuple[str, str]:
     if "block_id" in given:
         return "Block", given["block_id"]
     if given.get("type", "").endswith("ProductsList"):
-        return "Products", ", ".join(
-            re.findall(r"`value`:`([^`]*)`", given.get("conditions_encoded", ""))[1:]
+        encoded = unescape(given.get("conditions_encoded", "")).replace("^(", "<").replace("^)", ">")
+        return "Products", "; ".join(
+            f"{attribute} {_OPERATORS.get(operator, operator)} {value}"
+            for attribute, operator, value in _CONDITION.findall(encoded)
         )
     return ("Address", given["url"]) if "url" in given else ("Directive", directive)

@@ -2,6 +2,7 @@ from playwright.async_api import expect
 
 from tests.server.console.harness import HOSTILE, PASSWORD
 from tests.support.browser import complaints_of, new_context, sign_in
+from tests.support.layouts import CHEAP, node
 
 
 async def waiting(server, assistant, tool, **arguments):
@@ -53,6 +54,18 @@ async def test_any_change_of_html_is_drawn_and_only_then_are_styles_let_in(serve
     assert not plain.all("iframe")
     assert "unsafe" not in plain.response.headers["content-security-policy"]
     assert "script-src 'sha256-" in drawn.response.headers["content-security-policy"]
+
+
+async def test_a_product_list_is_labelled_with_its_whole_conditions(assistant, owner):
+    lists = [node("products", conditions=[CHEAP]), node("products", skus=["PK-100", "PK-110"])]
+    change = await assistant.apply(
+        "pagebuilder_write_layout", source="page", record="about-us", layout=[node("row", *lists)]
+    )
+
+    drawn = (await owner.open("/history", id=change["change_id"])).all("iframe")[-1].attributes["srcdoc"]
+
+    assert f"Products: price &lt; {CHEAP['value']}<" in drawn
+    assert "Products: sku in PK-100,PK-110<" in drawn
 
 
 async def test_history_draws_an_applied_change_whatever_its_entities(assistant, owner):
