@@ -149,6 +149,8 @@ def _check(products: Values) -> str | None:
 def _doubt(products: Values) -> str | None:
     if (listed := len(products["skus"] or ())) > products["count"]:
         return f"shows only {products['count']} of its {listed} SKUs. Raise its `count` to show them all"
+    if (products["border_color"] or "").startswith("rgba"):
+        return "has a see-through `border_color`, which the next save in Page Builder makes solid"
     return None
 
 

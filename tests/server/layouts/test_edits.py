@@ -281,3 +281,10 @@ def test_edits_that_make_no_sense_are_refused():
     editor.remove(IDS["row"])
     with pytest.raises(ToolError, match="removed by an earlier edit"):
         editor.update(IDS["heading"], {"level": 1})
+
+
+def test_a_border_that_the_editor_would_change_is_warned_of():
+    row = node("row", node("products", category_id=4, border_color="rgba(0,0,0,0.5)"))
+    empty = read_layout("")
+    [warning] = write_layout(empty, wanted_root(empty, [row])).warnings
+    assert warning.endswith("which the next save in Page Builder makes solid.")
