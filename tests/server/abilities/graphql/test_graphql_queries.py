@@ -55,6 +55,7 @@ async def test_every_query_with_no_required_argument_runs(server, assistant):
     assert len(answered) >= 2
     # Magento's own `redirect_code` crashes outside `route`, and takes its category with it.
     assert all("result" in each or "redirect_code" in each["errors"][0] for each in answered)
+    refused.pop("customerReturns", None)  # the returns extension's, which is not for guests
     # Their arguments are optional only in the schema.
     assert refused.keys() <= {"products", "cmsPage", "cmsBlocks", "country"}
     assert all(each.startswith("The storefront's GraphQL") for each in refused.values())
