@@ -142,7 +142,7 @@ def _condition(given: Any) -> dict[str, str]:
 
 def _check(products: Values) -> str | None:
     if sum(bool(products[each]) for each in _SELECTORS) != 1:
-        return "needs exactly one of `category_id`, `skus` and `conditions`"
+        return "needs exactly one of `category_id`, `skus` and `conditions`; null removes another"
     return None
 
 
