@@ -13,12 +13,15 @@ import asyncpg
 import uvloop
 
 ANSWER = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}"
+# nginx keeps a connection that it asked to have closed, unless the answer says so too.
+CLOSING = b"\r\nConnection: close"
+LAST_ANSWER = ANSWER.replace(b"OK", b"OK" + CLOSING)
 
 
 async def answer(client, database_url):
     db = await asyncpg.connect(database_url)
-    while client.recv(65536):
-        client.sendall(ANSWER)
+    while request := client.recv(65536):
+        client.sendall(LAST_ANSWER if CLOSING in request else ANSWER)
     db.terminate()
 
 

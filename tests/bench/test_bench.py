@@ -1,12 +1,13 @@
 """That the benchmark runs, and counts no failure. Its figures are not judged here."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from tests.bench import abilities, bulk, busy_store, companion, reports, rows
-from tests.bench.fronts import direct, through_nginx
-from tests.bench.load import WrongAnswer, per_second, tool_call
+from tests.bench.fronts import Door, direct, through_nginx
+from tests.bench.load import Connection, WrongAnswer, per_second, tool_call
 from tests.bench.stage import set_stage
 
 pytestmark = pytest.mark.long
@@ -24,6 +25,13 @@ def test_every_row_is_measured_and_each_read_is_one_round(stage, monkeypatch):
     assert len(measured) == 6  # kinds of work
     assert measured["`get_order`"].result.startswith("1 round")
     assert measured["`get_product`"].result.startswith("1 round")
+
+
+def test_the_bare_loop_tells_a_proxy_that_asks_to_close_that_it_does(stage):
+    with closing(Connection(Door(stage.bare_port))) as connection:
+        for header, closes in ((b"", False), (b"Connection: close\r\n", True)):
+            connection.ask(replace(stage.bare_anew, request=b"POST /mcp HTTP/1.1\r\n" + header + b"\r\n"))
+            assert connection.closing is closes
 
 
 def test_the_bulk_rows_are_measured(monkeypatch):
