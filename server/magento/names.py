@@ -116,10 +116,10 @@ async def attribute_set(store: StoreReader, name: str) -> int:
 
 async def attribute(store: StoreReader, code: str, *, fresh: bool = False) -> Attribute:
     """A plan asks for it `fresh`, since Magento stores the id of a deleted option without a word."""
-    known = _attribute_coded(store.model, code)
+    known = attribute_coded(store.model, code)
     if fresh or not known:
         await store.refresh_attributes([known.code if known else code])
-    if found := _attribute_coded(store.model, code):
+    if found := attribute_coded(store.model, code):
         return found
     why = store.model.refused.get("attributes") or suggest(code, store.model.attributes)
     raise ToolError(f"No product attribute {code!r}. {why}")
@@ -156,7 +156,7 @@ async def _one(
     return found[0]
 
 
-def _attribute_coded(model: StoreModel, code: str) -> Attribute | None:
+def attribute_coded(model: StoreModel, code: str) -> Attribute | None:
     """A code may have capitals, which Magento ignores when it compares."""
     alike = (each for each in model.attributes.values() if each.code.casefold() == code.casefold())
     return model.attributes.get(code) or next(alike, None)

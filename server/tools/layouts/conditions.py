@@ -4,7 +4,7 @@ import re
 
 from server.layouts.nodes import Node
 from server.magento.model import StoreModel
-from server.magento.names import suggest
+from server.magento.names import attribute_coded, suggest
 from server.magento.reader import StoreReader
 
 _NOT_ATTRIBUTES = ("attribute_set_id", "category_ids")
@@ -38,8 +38,7 @@ def operands(condition: dict[str, str]) -> list[str]:
 
 def _doubt(model: StoreModel, condition: dict[str, str]) -> str | None:
     code = condition["attribute"]
-    attribute = next((each for each in model.attributes.values() if each.code.casefold() == code), None)
-    if not attribute:
+    if not (attribute := attribute_coded(model, code)):
         return f"there is no product attribute {code!r}. {suggest(code, model.attributes)}"
     for value in operands(condition):
         if attribute.input in ("price", "weight") and not re.fullmatch(r"-?\d*\.?\d+", value):
