@@ -11,7 +11,7 @@ from server.session import Session, UnknownTool
 from server.tools.kit.args import Args, Text
 from server.tools.kit.pages import Page, PageArgs
 from server.tools.kit.results import Result
-from server.tools.kit.schemas import input_schema, output_schema
+from server.tools.kit.schemas import output_schema
 from server.tools.kit.tool import Tool, Toolset
 
 tools = Toolset("store")
@@ -102,7 +102,7 @@ async def get_ability_info(session: Session, args: NamedAbility) -> Ability:
         else "exposed",
         acl_resources=list(dict.fromkeys(filter(None, (tool.right, *tool.more_rights)))),
         related_tools=[each.name for each in tool.stands_for if session.access.allows(each)] or None,
-        input_schema=tool.describe_input() if tool.describe_input else input_schema(tool.args),
+        input_schema=tool.input_schema(),
         output_schema=None if tool.writes else output_schema(tool.result),
     )
 

@@ -18,13 +18,12 @@ from server.runtime import open_links
 from server.session import Session, UnknownTool
 from server.settings import load_settings
 from server.startup import refresh_model
-from server.tools.kit.schemas import Schema, input_schema
+from server.tools.kit.schemas import Schema
 from server.tools.kit.tool import Tool
 
 
 def schema_of(name: str) -> Schema:
-    tool = _tool(name)
-    return tool.describe_input() if tool.describe_input else input_schema(tool.args)
+    return _tool(name).input_schema()
 
 
 def _tool(name: str) -> Tool:

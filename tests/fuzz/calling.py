@@ -10,7 +10,6 @@ from jsonschema import ValidationError
 from server.errors import ToolError
 from server.tools.kit.args import Confirmation, check_text, parse_args
 from server.tools.kit.results import MAX_RESULT_BYTES
-from server.tools.kit.schemas import input_schema
 from tests.fuzz.arguments import Lore, changed, made_up
 from tests.fuzz.messages import mcp
 from tests.server.sweep.examples import all_examples
@@ -131,7 +130,7 @@ class Caller:
         }
 
     async def fuzz(self, tool, short):
-        schema = tool.describe_input() if tool.describe_input else input_schema(tool.args)
+        schema = tool.input_schema()
         good = None
         for rng in self.run.chances(tool.name, short=short):
             if not good or tool.name not in EXAMPLES | SCENES:

@@ -13,7 +13,7 @@ from server.calls import Answer, call_tool
 from server.console.page import Visit
 from server.session import Session, UnknownTool
 from server.tools.kit.pages import Savable
-from server.tools.kit.schemas import Schema, input_schema
+from server.tools.kit.schemas import Schema
 from server.tools.kit.tool import Tool
 
 _PREFIX = "argument."
@@ -41,13 +41,9 @@ class Argument:
         return self.choices.get(text, text)
 
 
-def schema_of(tool: Tool) -> Schema:
-    return tool.describe_input() if tool.describe_input else input_schema(tool.args)
-
-
 def arguments_of(tool: Tool) -> list[Argument]:
     """The required ones first, and those for paging last."""
-    found = _arguments(schema_of(tool))
+    found = _arguments(tool.input_schema())
     return sorted(found, key=lambda each: (not each.required, each.name in Savable.model_fields))
 
 

@@ -16,6 +16,7 @@ from server.magento.request import Route
 from server.tools.kit.args import Args, Confirmation
 from server.tools.kit.pages import Savable, SavedSearch
 from server.tools.kit.results import Result
+from server.tools.kit.schemas import Schema, input_schema
 
 Reading = TypeVar("Reading", bound=Callable[[StoreReader, Any], Awaitable[Result]])
 Planning = TypeVar("Planning", bound=Callable[[StoreReader, Any], Awaitable[Plan]])
@@ -54,6 +55,9 @@ class Tool:
     denied_because: str | None = None  # by an exposure rule, for every caller
     # Where the store's schema, not `args`, describes the input. Few are ever asked for, so it is lazy.
     describe_input: Callable[[], dict[str, Any]] | None = None
+
+    def input_schema(self) -> Schema:
+        return self.describe_input() if self.describe_input else input_schema(self.args)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
