@@ -1,12 +1,12 @@
 """Good requests, for the tests to spoil."""
 
-import re
 from urllib.parse import parse_qsl, urlsplit
 
 import oauth
 from tests.fuzz.wire import FORM, JSON, Message
 from tests.server.mcp.client import request_in
 from tests.support.daemon import CLAUDE, VERIFIER, authorize_url
+from tests.support.pairing_page import pairing_code, status_url
 
 
 def mcp(token, revision, method, params=None):
@@ -36,8 +36,8 @@ class Pairing:
 
     async def begin(self):
         page = await self.line.ask(self.authorize)
-        self.code = re.search(r'id="pairing-code"[^>]*>(\w+)<', page.body.decode())[1]
-        self.status = link(re.search(r'data-status-url="([^"]+)"', page.body.decode())[1], page.cookie)
+        self.code = pairing_code(page.body.decode())
+        self.status = link(status_url(page.body.decode()), page.cookie)
         return self
 
     async def approve(self, db, admin_id):

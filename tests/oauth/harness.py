@@ -4,7 +4,6 @@ import base64
 import dataclasses
 import hashlib
 import html
-import re
 import secrets
 import ssl
 from contextlib import AsyncExitStack
@@ -15,6 +14,7 @@ import httpx2
 
 import oauth
 from server.db.connection import connected
+from tests.support.pairing_page import pairing_code, status_url
 from workers.messages import Response
 
 SCOPES = ("read", "personal_data", "write:prices")
@@ -162,11 +162,11 @@ class Flow:
 
     @property
     def pairing_code(self):
-        return re.search(r'id="pairing-code"[^>]*>(\w{8})<', self.page.text)[1]
+        return pairing_code(self.page.text)
 
     @property
     def status_url(self):
-        return re.search(r'data-status-url="([^"]+)"', self.page.text)[1]
+        return status_url(self.page.text)
 
     async def visit(self, method="GET", **headers):
         cookie = self.page.headers["set-cookie"].partition(";")[0]

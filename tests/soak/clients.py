@@ -1,7 +1,6 @@
 """Clients that behave like real ones: they come through nginx, and repeat what got no answer."""
 
 import asyncio
-import html
 import re
 from time import monotonic
 from urllib.parse import parse_qs, urlsplit
@@ -12,6 +11,7 @@ from tests.soak.evidence import Exchange
 from tests.soak.rig import ADMIN, PASSWORD
 from tests.support.daemon import CLAUDE, VERIFIER, authorize_url
 from tests.support.mcp import modern_request
+from tests.support.pairing_page import pairing_code, status_url
 
 PAUSE_SECONDS = 0.3
 _PATIENCE_SECONDS = 60  # that of the TypeScript SDK
@@ -128,9 +128,8 @@ async def pair(line, admin):
     for path in ("oauth-protected-resource/mcp", "oauth-authorization-server"):
         _expect(200, await line.ask("oauth", "metadata", "GET", f"/.well-known/{path}"))
     page = _expect(200, await line.ask("oauth", "authorize", "GET", authorize_url(""))).text
-    await admin.approve(re.search(r'id="pairing-code"[^>]*>(\w+)<', page)[1])
-    status_url = html.unescape(re.search(r'data-status-url="([^"]+)"', page)[1])
-    redirect = await line.ask("oauth", "redirect", "GET", status_url)
+    await admin.approve(pairing_code(page))
+    redirect = await line.ask("oauth", "redirect", "GET", status_url(page))
     if redirect.status_code == 410:  # we have repeated the request, or nginx has
         raise BeginAgain
     [code] = parse_qs(urlsplit(_expect(303, redirect).headers["location"]).query)["code"]

@@ -8,6 +8,7 @@ import pytest
 
 from server.db.connection import connected
 from tests.support.daemon import CLAUDE, VERIFIER, Installation, authorize_url
+from tests.support.pairing_page import pairing_code, status_url
 from tests.support.postgres import run
 from tests.support.server import add_admin
 from tests.support.terminal import terminal
@@ -22,8 +23,8 @@ class SignIn:
     def __init__(self, browser, daemon, client=CLAUDE):
         self._browser, self._url, self._client = browser, daemon.url, client
         page = browser.get(authorize_url(daemon.url, client)).text
-        self.code = re.search(r'id="pairing-code"[^>]*>(\w{8})<', page)[1]
-        self._status_url = daemon.url + re.search(r'data-status-url="([^"]+)"', page)[1]
+        self.code = pairing_code(page)
+        self._status_url = daemon.url + status_url(page)
 
     def redirect(self):
         """Its query; empty while the request is waiting."""

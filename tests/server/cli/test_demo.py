@@ -13,6 +13,7 @@ from server.access.grants import all_grants
 from server.db.snapshots import save_model
 from server.magento.model import StoreModel
 from tests.support.daemon import Installation, authorize_url, eventually, running_demo
+from tests.support.pairing_page import pairing_code
 from tests.workers.running import is_gone
 
 HTTP = httpx2.Client(trust_env=False, verify=False, headers={"Connection": "close"})
@@ -53,7 +54,7 @@ def test_with_no_settings_its_lines_work_when_pasted_and_sigterm_leaves_nothing(
         assert f"claude mcp add --transport http storehand {demo.mcp_url}\n" in demo.log
         assert re.search(rf"{demo.console_url}\s+Admin +{demo.admin}\s+Password +{demo.password}", demo.log)
         assert len(json.loads(paste(re.search(r".* --token .*", demo.log)[0]))["items"]) == 3
-        code = re.search(r'id="pairing-code"[^>]*>(\w{8})<', HTTP.get(authorize_url(demo.url)).text)[1]
+        code = pairing_code(HTTP.get(authorize_url(demo.url)).text)
         assert "Approved" in paste(re.search(r".* pair CODE.*", demo.log)[0].replace("CODE", f"{code} --yes"))
 
         [pid_file] = tmp_path.glob("storehand-demo-*/postgres/data/postmaster.pid")

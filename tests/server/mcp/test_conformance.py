@@ -14,6 +14,7 @@ from server.db.connection import connected
 from tests.server.mcp.relay import adding_token
 from tests.support.daemon import running_daemon
 from tests.support.mcp_tools import run_tool, started_tool
+from tests.support.pairing_page import pairing_code, status_url
 from tests.support.server import add_admin
 
 # By reason, as `scenario` or `scenario:check`. Any other failure or warning fails the test.
@@ -128,8 +129,8 @@ async def test_the_authorization_server_scenarios(mcp_daemon, tmp_path):
         with started_tool("conformance", "authorization", *options, home=tmp_path) as suite:
             url = next(found[0] for line in suite.stdout if (found := re.search(r"\S+/authorize\?\S+", line)))
             page = http.get(url).text
-            mcp_daemon.cli("pair", re.search(r'id="pairing-code"[^>]*>(\w+)', page)[1], *approval)
-            http.get(re.search(r'data-status-url="([^"]+)"', page)[1], follow_redirects=True)
+            mcp_daemon.cli("pair", pairing_code(page), *approval)
+            http.get(status_url(page), follow_redirects=True)
             output = suite.communicate(timeout=60)
 
     assert suite.returncode == 0, output
