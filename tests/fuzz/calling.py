@@ -12,6 +12,7 @@ from server.tools.kit.args import Confirmation, check_text, parse_args
 from server.tools.kit.results import MAX_RESULT_BYTES
 from tests.fuzz.arguments import Lore, changed, made_up
 from tests.fuzz.messages import mcp
+from tests.server.mcp.schemas import check_response
 from tests.server.sweep.examples import all_examples
 from tests.support.mcp import MODERN, _validator
 
@@ -97,6 +98,7 @@ class Caller:
         """The structured result, if there is one. An internal error is logged, and so is a fault already."""
         params = {"name": name, "arguments": arguments}
         answer = await self.run.ask(self.line, mcp(self.tokens[masked], MODERN, "tools/call", params))
+        check_response(answer.json(), "tools/call", MODERN)
         result = answer.json().get("result", {})
         text = result["content"][0]["text"] if result else answer.json()["error"]["message"]
         if result.get("isError"):
@@ -142,9 +144,9 @@ class Caller:
                     "execute_ability" if tool.writes else "read_ability",
                     {"name": name, "arguments": arguments},
                 )
-            before = self.run.is_long and self._demo.fingerprint()
+            before = self._demo.fingerprint()
             result = await self.call(name, arguments, masked=masked)
-            if before and before != self._demo.fingerprint() and result.get("status") != "applied":
+            if before != self._demo.fingerprint() and result.get("status") != "applied":
                 self.run.fault(f"{tool.name} changed the store without a confirmation")
             if result.get("status") == "preview" and rng.random() < 0.3:
                 await self._apply_and_undo(result, masked)
